@@ -1,0 +1,117 @@
+//! `check` and `verify`.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::{Args, ValueEnum};
+use indicatif::{HumanBytes, HumanCount, ProgressBar};
+use storyproof_compile::compile_path;
+use storyproof_report::{Report, Verdict};
+use storyproof_verify::{Options, Progress};
+
+use crate::output;
+
+#[derive(Args)]
+pub struct Check {
+    /// A world's folder, or one .md file
+    world: PathBuf,
+    /// How to write the findings
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+    /// Fail on warnings too
+    #[arg(long, value_enum)]
+    deny: Option<Denied>,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    #[command(flatten)]
+    check: Check,
+    /// How to decide
+    #[arg(long, value_enum, default_value_t = Strategy::Auto)]
+    strategy: Strategy,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Give up after this long, with the verdict "inconclusive"
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "100")]
+    timeout: Duration,
+    /// Give up before holding more than this, such as 500M or 4G
+    #[arg(long, value_name = "SIZE", value_parser = bytes, default_value = "2G")]
+    max_memory: u64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Denied {
+    Warnings,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Strategy {
+    /// Whatever decides fastest
+    Auto,
+    /// Enumerate every state
+    Explicit,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("give a number of seconds, such as 60")
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    // Memory is counted in powers of two, however its unit is spelled.
+    let number = text.trim_end_matches(['B', 'b']).trim_end_matches(['i', 'I']);
+    let binary = if number.ends_with(char::is_alphabetic) { format!("{number}iB") } else { number.into() };
+    binary.parse().map(|size: bytesize::ByteSize| size.as_u64()).map_err(|_| "give a size, such as 500M or 4G")
+}
+
+impl Check {
+    pub fn run(self) -> Verdict {
+        self.show(Report::check(compile_path(&self.world)))
+    }
+
+    fn show(&self, mut report: Report) -> Verdict {
+        report.denies_warnings = self.deny.is_some();
+        output::print(&match self.format {
+            Format::Human => report.human(),
+            Format::Json => report.json(),
+        });
+        report.verdict()
+    }
+}
+
+impl Verify {
+    pub fn run(self) -> Verdict {
+        // It draws on standard error, and only if that is a terminal.
+        let spinner = ProgressBar::new_spinner();
+        let progress = |Progress { states, waiting, bytes }| {
+            spinner.set_message(format!(
+                "{} states, {} to go, {}",
+                HumanCount(states),
+                HumanCount(waiting),
+                HumanBytes(bytes)
+            ));
+        };
+        let options = Options {
+            strategy: match self.strategy {
+                Strategy::Auto => storyproof_verify::Strategy::Auto,
+                Strategy::Explicit => storyproof_verify::Strategy::Explicit,
+            },
+            threads: self.threads.map_or(0, usize::from),
+            timeout: self.timeout,
+            max_memory: self.max_memory,
+            progress: &progress,
+        };
+        let report = Report::verify(compile_path(&self.check.world), &options);
+        spinner.finish_and_clear();
+        self.check.show(report)
+    }
+}

@@ -1,0 +1,113 @@
+//! Compiles a world: manifest and Markdown, to a resolved [`model`], to a [`Story`].
+//!
+//! One run reports every mistake that makes a world unusable. It does not judge whether the story
+//! works; the graph and verify crates do.
+
+mod folder;
+mod link;
+mod lower;
+mod manifest;
+pub mod model;
+mod names;
+mod resolve;
+
+use std::path::Path;
+
+use storyproof_diagnostic::{Code, Diagnostic, Sources, Span};
+use storyproof_story::{ExprId, Story};
+use storyproof_syntax::{Fragment, blank_out_comments};
+
+pub use crate::{
+    folder::{MANIFEST, read_world},
+    names::{Lookup, Names},
+};
+use crate::{manifest::Manifest, resolve::Resolver};
+
+/// A compiled world, with what tools need beside the story.
+#[derive(Clone, Debug, Default)]
+pub struct World {
+    /// What the engine runs.
+    pub story: Story,
+    /// Finds things by any spelling of their names.
+    pub names: Names,
+    /// Each heading's script, still nested, in world order.
+    pub scripts: Vec<model::Script>,
+}
+
+/// What came of compiling.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// The files that spans point into.
+    pub sources: Sources,
+    /// Errors and warnings, in file order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` if there was an error.
+    pub world: Option<World>,
+}
+
+/// Reads and compiles a world's folder, or a lone `.md` file.
+pub fn compile_path(path: &Path) -> Compiled {
+    match read_world(path) {
+        (sources, diagnostics) if diagnostics.is_empty() => compile(sources),
+        (sources, diagnostics) => Compiled { sources, diagnostics, world: None },
+    }
+}
+
+/// Compiles files given as names and texts, in world order.
+pub fn compile_texts<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Compiled {
+    let mut sources = Sources::default();
+    for (name, text) in files {
+        sources.add(name, text);
+    }
+    compile(sources)
+}
+
+/// Compiles sources that are in world order. The one named [`MANIFEST`] is the manifest.
+pub fn compile(mut sources: Sources) -> Compiled {
+    let mut diagnostics = Vec::new();
+    let mut world = build(&sources, &mut diagnostics);
+    let is_usable = !diagnostics.iter().any(|diagnostic| diagnostic.code.is_unusable());
+    if is_usable && world.scripts.is_empty() {
+        let span = if sources.files.is_empty() { sources.mention("") } else { Span::default() };
+        let help = "write one in a `.md` file: a line `# Name`, and below it what that person says";
+        diagnostics.push(Diagnostic::new(Code::NoStory, span, "this world has no story in it").help(help));
+    } else if is_usable {
+        lower::lower(&mut world, &mut diagnostics);
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics.dedup();
+    let is_usable = !diagnostics.iter().any(|diagnostic| diagnostic.code.is_unusable());
+    Compiled { sources, diagnostics, world: is_usable.then_some(world) }
+}
+
+fn build(sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> World {
+    let files =
+        (0..).zip(&sources.files).map(|(number, file)| (file.name.as_str(), Fragment::file(number, &file.text)));
+    let (manifests, scripts): (Vec<_>, Vec<_>) = files.partition(|(name, _)| *name == MANIFEST);
+    let texts: Vec<_> = scripts.iter().map(|(_, file)| blank_out_comments(*file, diagnostics)).collect();
+    let parse = |((name, file), text): (&(_, Fragment<'_>), _)| {
+        let file = Fragment::file(file.file, text);
+        resolve::Document { name: *name, file, sections: storyproof_syntax::parse(file, diagnostics) }
+    };
+    let documents: Vec<_> = scripts.iter().zip(texts.iter().map(AsRef::as_ref)).map(parse).collect();
+
+    let mut world = World::default();
+    match manifests.first().map(|(_, file)| Manifest::parse(*file).map(|manifest| (manifest, *file))).transpose() {
+        Ok(manifest) => Resolver::new(&mut world, diagnostics).world(manifest, &documents),
+        // With no manifest to go by, every name would be reported as unknown.
+        Err(mistake) => diagnostics.push(*mistake),
+    }
+    world
+}
+
+impl World {
+    /// Adds a condition that may name anything, as a rule may. Do so before making a state of the story.
+    pub fn condition(&mut self, source: Fragment<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<ExprId> {
+        let slots = self.story.slots.len();
+        let condition = Resolver::new(self, diagnostics).claim(source);
+        if self.story.slots.len() != slots {
+            self.story.pack();
+        }
+        condition
+    }
+}

@@ -1,0 +1,25 @@
+//! Runs a compiled story: a [`State`] and an [`Input`] give a new state and [`Event`]s.
+//!
+//! It has no clock, files or parser. The same story, seed and inputs give the same events everywhere.
+#![no_std]
+
+extern crate alloc;
+
+mod event;
+mod input;
+pub mod interpreter;
+mod query;
+mod state;
+mod step;
+mod words;
+
+pub use storyproof_story as story;
+
+pub use crate::{
+    event::{Event, Line, Offer, Offers, Sink},
+    input::{BattleOutcome, Input, QteOutcome, Refusal},
+    interpreter::{Fault, Outcome, Pause, STEP_LIMIT},
+    state::{Dice, State},
+    step::{StepError, step},
+    words::{Piece, Words},
+};

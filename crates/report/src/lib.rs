@@ -1,0 +1,94 @@
+//! A run's findings with their verdict, as text for people or as JSON.
+//!
+//! It builds strings and leaves printing to the caller. Whatever a story says stays text in every format.
+
+mod human;
+mod json;
+
+use std::cmp::Reverse;
+
+use storyproof_compile::Compiled;
+use storyproof_diagnostic::{Diagnostic, Severity, Sources};
+use storyproof_verify::{Options, Verification};
+
+pub use crate::human::{excerpt, harmless};
+
+/// All that one run of `check` or `verify` has to say.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// The files that the findings point into.
+    pub sources: Sources,
+    /// Errors first, then by kind and place.
+    pub findings: Vec<Diagnostic>,
+    /// What the search decided, if there was one. Its findings have joined the others.
+    pub verification: Option<Verification>,
+    /// Whether a warning fails the run.
+    pub denies_warnings: bool,
+}
+
+/// The outcome of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Everything holds.
+    Pass = 0,
+    /// An error was found in the story.
+    Fail = 1,
+    /// The input is unusable.
+    Invalid = 2,
+    /// No error was found, but something is undecided or rests on an assumption.
+    Inconclusive = 3,
+}
+
+impl Verdict {
+    /// The program's exit code.
+    pub fn exit_code(self) -> u8 {
+        self as u8
+    }
+}
+
+impl Report {
+    /// Analyses a world with no search.
+    pub fn check(compiled: Compiled) -> Self {
+        let findings = compiled.world.as_ref().map(|world| storyproof_graph::check(&world.story));
+        Self::new(compiled, findings.unwrap_or_default(), None)
+    }
+
+    /// Analyses a world, and then decides the rest.
+    pub fn verify(compiled: Compiled, options: &Options<'_>) -> Self {
+        let mut verification = compiled.world.as_ref().map(|world| storyproof_verify::verify(world, options));
+        let findings = verification.as_mut().map(|verification| std::mem::take(&mut verification.findings));
+        Self::new(compiled, findings.unwrap_or_default(), verification)
+    }
+
+    fn new(compiled: Compiled, found: Vec<Diagnostic>, verification: Option<Verification>) -> Self {
+        let Compiled { sources, diagnostics: mut findings, .. } = compiled;
+        findings.extend(found);
+        for finding in findings.iter_mut().filter(|finding| finding.is_about_a_line) {
+            finding.subject = format!("{}:{}", finding.subject, sources.line(finding.span));
+        }
+        // Mistakes of spelling read best in file order. Among witnesses of one kind, the shortest is first already.
+        findings.sort_by_key(|finding| {
+            let kind = Some(finding.code).filter(|code| !code.is_unusable());
+            (Reverse(finding.severity), kind, finding.witness.is_none().then_some(finding.span))
+        });
+        Self { sources, findings, verification, denies_warnings: false }
+    }
+
+    /// The outcome. It is never a pass while anything is left open.
+    pub fn verdict(&self) -> Verdict {
+        let failing = if self.denies_warnings { Severity::Warning } else { Severity::Error };
+        let is_open = |verification: &Verification| {
+            !verification.undecided.is_empty() || verification.assumptions.iter().any(|assumption| assumption.needed)
+        };
+        if self.findings.iter().any(|finding| finding.code.is_unusable()) {
+            Verdict::Invalid
+        } else if self.findings.iter().any(|finding| finding.severity >= failing) {
+            Verdict::Fail
+        } else if self.verification.as_ref().is_some_and(is_open) {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Pass
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! When two spellings are the same name.
+
+use caseless::Caseless;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::fragment::{BLANKED, fold, is_blank};
+
+/// The form in which names are compared: NFKC, case folded, with space, `_` and `-` alike.
+pub fn key(name: &str) -> String {
+    // Plain ideographs are their own normal form, and most names that are not ASCII are made of them.
+    if name.chars().all(|c| c.is_ascii() || ('\u{4E00}'..='\u{9FFF}').contains(&c)) {
+        return spaced(name.chars().map(|c| c.to_ascii_lowercase()), name.len());
+    }
+    let plain = |c| if matches!(c, '‘' | '’') { '\'' } else { fold(c) };
+    spaced(name.nfkc().default_case_fold().nfkc().map(plain), name.len())
+}
+
+fn spaced(letters: impl Iterator<Item = char>, capacity: usize) -> String {
+    let (mut key, mut gap) = (String::with_capacity(capacity), false);
+    for c in letters.filter(|&c| c != BLANKED) {
+        if is_blank(c) || matches!(c, '_' | '-') {
+            gap = !key.is_empty();
+        } else {
+            if std::mem::take(&mut gap) {
+                key.push(' ');
+            }
+            key.push(c);
+        }
+    }
+    key
+}
+
+#[cfg(test)]
+mod tests {
+    use super::key;
+
+    #[test]
+    fn spellings_of_one_name_share_a_key() {
+        for (typed, plain) in [
+            ("Old_Wang", "old  wang"),
+            ("Ｏｌｄ－Ｗａｎｇ", "old wang"),
+            ("E\u{301}lan", "ÉLAN"),
+            ("Straße", "STRASSE"),
+            ("Ma’s", "ma's"),
+        ] {
+            assert_eq!(key(typed), key(plain));
+        }
+        assert_ne!(key("oldwang"), key("old wang"));
+    }
+}

@@ -1,0 +1,138 @@
+//! Decides what can and cannot happen in a story: proved, refuted with a playthrough, or undecided.
+//!
+//! It runs the engine's own interpreter, and replays every playthrough in the engine before it gives
+//! one out. It does not print; the report crate does.
+
+mod evidence;
+mod explain;
+mod explicit;
+mod limits;
+mod reduce;
+mod replay;
+
+use std::time::{Duration, Instant};
+
+use storyproof_compile::World;
+use storyproof_diagnostic::{Code, Diagnostic, Span};
+use storyproof_engine::State;
+
+use crate::limits::Limits;
+pub use crate::limits::Progress;
+
+/// How to decide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strategy {
+    /// Whatever decides fastest.
+    #[default]
+    Auto,
+    /// Enumerate every state.
+    Explicit,
+}
+
+/// How to verify, and when to give up.
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// How to decide.
+    pub strategy: Strategy,
+    /// How many threads; 0 is one for each core.
+    pub threads: usize,
+    /// How long the search may take.
+    pub timeout: Duration,
+    /// How many bytes it may hold.
+    pub max_memory: u64,
+    /// Hears how far it has come, now and then.
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self {
+            strategy: Strategy::Auto,
+            threads: 0,
+            timeout: Duration::from_secs(100),
+            max_memory: 2 << 30,
+            progress: &|_| {},
+        }
+    }
+}
+
+/// All that was found out about a story.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verification {
+    /// Each declared ending, in order.
+    pub endings: Vec<Ending>,
+    /// What is wrong, errors first.
+    pub findings: Vec<Diagnostic>,
+    /// What could be neither proved nor refuted.
+    pub undecided: Vec<Undecided>,
+    /// Each piece of opaque host code.
+    pub assumptions: Vec<Assumption>,
+    /// What it took.
+    pub stats: Stats,
+}
+
+/// Whether an ending can be reached.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ending {
+    /// As declared.
+    pub name: String,
+    /// `None` if undecided.
+    pub reachable: Option<bool>,
+    /// Playthrough steps that reach it.
+    pub witness: Option<Vec<String>>,
+}
+
+/// A question left open.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Undecided {
+    /// The finding that it would be.
+    pub code: Code,
+    /// The ending, rule or heading; empty if it is about the whole story.
+    pub subject: String,
+    /// What stood in the way, and what can be done about it.
+    pub reason: String,
+}
+
+/// What the verifier assumes of a piece of host code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assumption {
+    /// The code, as the manifest's `assume` list would name it.
+    pub code: String,
+    /// Where it is.
+    pub span: Span,
+    /// What is assumed.
+    pub claim: &'static str,
+    /// Whether the manifest accepts it.
+    pub accepted: bool,
+    /// Whether a pass waits for it to be accepted.
+    pub needed: bool,
+}
+
+/// What a verification took.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stats {
+    /// The method that decided.
+    pub strategy: &'static str,
+    /// How many states it visited.
+    pub states: u64,
+    /// How long it ran.
+    pub time: Duration,
+}
+
+/// Runs the static checks, and then decides everything that they cannot.
+pub fn verify(world: &World, options: &Options<'_>) -> Verification {
+    let started = Instant::now();
+    let limits = Limits::new(options, started);
+    let start = State::new(&world.story, 0);
+    let run = || {
+        let (checked, evidence) =
+            rayon::join(|| storyproof_graph::check(&world.story), || explicit::decide(&world.story, &start, &limits));
+        explain::explain(world, &start, evidence, checked)
+    };
+    let mut verification = match rayon::ThreadPoolBuilder::new().num_threads(options.threads).build() {
+        Ok(pool) => pool.install(run),
+        Err(_) => run(),
+    };
+    verification.stats.time = started.elapsed();
+    verification
+}

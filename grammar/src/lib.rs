@@ -1,0 +1,21 @@
+//! The grammars, and the parsers that pest derives from them.
+//!
+//! Each rule reads one line or a part of one, with full-width punctuation already folded to ASCII.
+//! Indentation, trees and error messages belong to the syntax crate.
+#![allow(missing_docs, reason = "pest generates the rule enums")]
+
+macro_rules! grammar {
+    ($module:ident, $file:literal) => {
+        #[doc = concat!("The parser for `", $file, "`.")]
+        pub mod $module {
+            #[derive(pest_derive::Parser)]
+            #[grammar = $file]
+            pub struct Grammar;
+        }
+    };
+}
+
+grammar!(line, "line.pest");
+grammar!(expression, "expression.pest");
+grammar!(arguments, "arguments.pest");
+grammar!(playthrough, "playthrough.pest");
