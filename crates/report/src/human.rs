@@ -61,12 +61,18 @@ pub fn excerpt(sources: &Sources, finding: &Diagnostic) -> String {
         Severity::Note => Level::NOTE,
     };
     let mut group = Group::with_title(level.primary_title(harmless(&finding.message)).id(finding.code.name()));
+    let labels: Vec<_> = finding.related.iter().map(|(span, label)| (*span, harmless(label))).collect();
+    let (here, elsewhere): (Vec<_>, Vec<_>) = labels.iter().partition(|(span, _)| *span == finding.span);
     group = match sources.file(finding.span).text.is_empty() {
         true => group.element(Origin::path(harmless(&sources.path(finding.span)).into_owned())),
-        false => group.element(snippet(sources, finding.span, AnnotationKind::Primary, None)),
+        false => group.element(snippet(
+            sources,
+            finding.span,
+            AnnotationKind::Primary,
+            here.first().map(|(_, label)| &**label),
+        )),
     };
-    let labels: Vec<_> = finding.related.iter().map(|(_, label)| harmless(label)).collect();
-    for ((span, _), label) in finding.related.iter().zip(&labels) {
+    for (span, label) in elsewhere {
         group = group.element(snippet(sources, *span, AnnotationKind::Context, Some(label)));
     }
     if let Some(help) = &finding.help {
@@ -188,6 +194,8 @@ impl Report {
         };
         let no_softlock =
             if verification.endings.is_empty() { "no prompt traps the player" } else { "no player can get stuck" };
+        // A player in an effect loop is stuck in every sense but the one that `softlock` has.
+        let is_clear = |code| is_clear(code) && is_clear(Code::EffectLoop);
         let claims = [(Code::Softlock, no_softlock), (Code::EffectLoop, "no chain of effects runs for ever")];
         let proved: Vec<_> = claims
             .into_iter()

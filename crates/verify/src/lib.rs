@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use storyproof_compile::World;
 use storyproof_diagnostic::{Code, Diagnostic, Span};
 use storyproof_engine::State;
+use storyproof_story::Story;
 
 use crate::limits::Limits;
 pub use crate::limits::Progress;
@@ -135,4 +136,9 @@ pub fn verify(world: &World, options: &Options<'_>) -> Verification {
     };
     verification.stats.time = started.elapsed();
     verification
+}
+
+/// The story as the exhaustive search runs it: the same choices, with no text and only the slots that are read.
+pub fn reduced(story: &Story) -> Story {
+    reduce::Reduced::of(story, &State::new(story, 0)).story
 }

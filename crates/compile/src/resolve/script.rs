@@ -49,7 +49,9 @@ impl Resolver<'_> {
     fn line(&mut self, node: &Node<'_>, rest: &mut Rest<'_, '_>, kinds: &mut Vec<StepKind>) -> Option<()> {
         match node.line {
             Line::Command { name, arguments } => self.command(name, arguments, rest, kinds)?,
-            Line::Tag { name, rest: close } if close.is(">") => self.command(name, close.until(0), rest, kinds)?,
+            Line::Tag { name, rest: close } if close.is(">") && self.is_command(name) => {
+                self.command(name, close.until(0), rest, kinds)?
+            }
             Line::Tag { .. } => {
                 let mistake = node.source.error(Code::BadSyntax, "this looks like a command with no `@`");
                 self.fail(
@@ -73,12 +75,15 @@ impl Resolver<'_> {
         Some(())
     }
 
+    fn is_command(&self, name: Fragment<'_>) -> bool {
+        command::built_in(name).is_some() || self.names.commands.contains_key(&name_key(name))
+    }
+
     /// `<Stop>` is a command, but `<i>` and `《论语》` begin prose.
     pub(super) fn is_prose(&self, node: &Node<'_>) -> bool {
-        let is_command = |name| command::built_in(name).is_some() || self.names.commands.contains_key(&name_key(name));
         match node.line {
             Line::Tag { name, .. } => {
-                !is_command(name) && !name.split_once(' ').is_some_and(|(first, _)| is_command(first))
+                !self.is_command(name) && !name.split_once(' ').is_some_and(|(first, _)| self.is_command(first))
             }
             Line::Text | Line::Portrait { .. } => true,
             _ => false,

@@ -3,10 +3,11 @@
 //! It is written out, not taken from a library, so that a batch can touch its slots ahead of time.
 //! Waiting for memory is most of what a look-up costs, and the waits then overlap.
 
-const EMPTY: u64 = 0;
+/// Not zero: the system maps untouched zeros to one shared page, and writing there later stalls every thread.
+const EMPTY: u64 = u64::MAX;
 
 pub struct Table {
-    /// A state's hash above its number plus one.
+    /// A state's hash above its number.
     entries: Vec<u64>,
     len: usize,
 }
@@ -63,8 +64,8 @@ impl Table {
         loop {
             match self.entries[position] {
                 EMPTY => return Entry::Vacant(position),
-                entry if (entry >> 32) as u32 == hash && is_it(entry as u32 - 1) => {
-                    return Entry::Found(entry as u32 - 1);
+                entry if (entry >> 32) as u32 == hash && is_it(entry as u32) => {
+                    return Entry::Found(entry as u32);
                 }
                 _ => position = (position + 1) & (self.entries.len() - 1),
             }
@@ -73,12 +74,12 @@ impl Table {
 
     #[inline]
     pub fn insert(&mut self, position: usize, hash: u32, state: u32) {
-        self.entries[position] = u64::from(hash) << 32 | u64::from(state + 1);
+        self.entries[position] = u64::from(hash) << 32 | u64::from(state);
         self.len += 1;
     }
 
     #[inline]
     pub fn renumber(&mut self, position: usize, state: u32) {
-        self.entries[position] = self.entries[position] >> 32 << 32 | u64::from(state + 1);
+        self.entries[position] = self.entries[position] >> 32 << 32 | u64::from(state);
     }
 }

@@ -1,0 +1,73 @@
+//! Laws of the engine, on random worlds.
+
+use proptest::prelude::*;
+use storyproof_engine::{BattleOutcome, Event, Input, Refusal, State, StepError, step};
+use storyproof_generate::{Dice, Tangle};
+use storyproof_story::*;
+
+fn any_input(dice: &mut Dice) -> Input {
+    let id = dice.pick(&[0, 1, 2, 3, 7, u32::MAX]);
+    let (body, item) = (BodyId(id), VariableId(id));
+    dice.pick(&[
+        Input::Continue,
+        Input::Talk(body),
+        Input::Touch(body),
+        Input::Walk(SceneId(id)),
+        Input::Start(MarkId(id)),
+        Input::Set(item, id as i32),
+        Input::Equip(item),
+        Input::Unequip(item),
+        Input::Choose(id),
+        Input::Cancel,
+        Input::Battle(BattleOutcome::Flee),
+        Input::Pick(item),
+        Input::Buy(item),
+        Input::Sell(item),
+        Input::Roll(id),
+        Input::Assume(true),
+    ])
+}
+
+proptest! {
+    #[test]
+    fn a_wrong_input_changes_nothing_and_the_same_inputs_give_the_same_events(seed: u64) {
+        let story = Tangle::TINY.generate(seed).world().story;
+        let mut dice = Dice::new(seed);
+        let mut games = [State::new(&story, seed), State::new(&story, seed)];
+        for _ in 0..200 {
+            let allowed = games[0].inputs(&story);
+            let input = if allowed.is_empty() || dice.chance(40) { any_input(&mut dice) } else { dice.pick(&allowed) };
+            let before = games[0].clone();
+            let [first, second] = games.each_mut().map(|game| {
+                let mut events = Vec::new();
+                (step(&story, game, input, &mut |event: Event<'_>| events.extend((events.len() < 99).then(|| format!("{event:?}")))), events)
+            });
+            prop_assert_eq!(&first, &second);
+            if let (Err(StepError::Refused(refusal)), events) = first {
+                prop_assert!(events.is_empty() && games[0] == before);
+                prop_assert!(refusal == Refusal::Asleep || !allowed.contains(&input));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_seeded_dice_keep_to_their_shares_and_never_change() {
+    let story = crate::world("", "# A\n[Random]\n- 25%\n    [Give]: gold").story;
+    let mut game = State::new(&story, 7);
+    step(&story, &mut game, Input::Continue, &mut ()).unwrap();
+    (0..4000).for_each(|_| step(&story, &mut game, Input::Talk(BodyId(0)), &mut ()).unwrap());
+    assert_eq!(game.value(&story, VariableId::GOLD), 979);
+}
+
+#[test]
+fn a_sleeping_body_wakes_when_its_time_has_passed() {
+    let story = crate::world("", "# A\n[Sleep]: 1.5s").story;
+    let mut game = State::new(&story, 0);
+    let mut send = |input| step(&story, &mut game, input, &mut ());
+    [Input::Continue, Input::Talk(BodyId(0)), Input::Wait(Millis(1499))]
+        .into_iter()
+        .for_each(|input| send(input).unwrap());
+    assert_eq!(send(Input::Talk(BodyId(0))), Err(StepError::Refused(Refusal::Asleep)));
+    assert_eq!([Input::Wait(Millis(1)), Input::Talk(BodyId(0))].map(send), [Ok(()); 2]);
+}
