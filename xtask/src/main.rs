@@ -1,14 +1,17 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod embedding;
+mod fuzz;
 mod verify;
 
 use std::{
     path::{Path, PathBuf},
-    process::ExitCode,
+    process::{Command, ExitCode},
 };
 
 use clap::Parser;
 
+/// The project's chores.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -17,6 +20,35 @@ enum Task {
         /// [default: all of worlds/]
         worlds: Vec<PathBuf>,
     },
+    /// Compiles and runs the C example, and checks that the header is current
+    C,
+    /// Lints and runs the Bevy example
+    Bevy,
+    /// Writes the C header anew
+    Header,
+    /// Runs the fuzz targets, on stable Rust
+    Fuzz {
+        /// How long each target runs
+        #[arg(long, default_value_t = 60)]
+        seconds: u32,
+        /// [default: all of them]
+        targets: Vec<String>,
+    },
+}
+
+/// Why a chore failed.
+type Failure = Box<dyn std::error::Error>;
+
+/// Runs a program in the workspace's root.
+fn run(command: &mut Command) -> Result<(), Failure> {
+    let status = command.current_dir(root()).status().map_err(|error| format!("{command:?} cannot be run: {error}"))?;
+    if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
+}
+
+fn cargo(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.args(arguments.split(' '));
+    command
 }
 
 fn root() -> &'static Path {
@@ -24,7 +56,12 @@ fn root() -> &'static Path {
 }
 
 fn main() -> ExitCode {
-    match Task::parse() {
-        Task::Verify { worlds } => verify::run(worlds),
-    }
+    let outcome = match Task::parse() {
+        Task::Verify { worlds } => return verify::run(worlds),
+        Task::C => embedding::c_example(),
+        Task::Bevy => embedding::bevy_example(),
+        Task::Header => embedding::write_header(),
+        Task::Fuzz { seconds, targets } => fuzz::run(seconds, targets),
+    };
+    outcome.map_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

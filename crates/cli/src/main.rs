@@ -1,6 +1,9 @@
 //! The `storyproof` program: arguments, files and the terminal, and nothing else.
 
+mod build;
+mod files;
 mod output;
+mod play;
 mod test;
 mod verify;
 
@@ -8,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Checks, proves and tests RPG stories written in Markdown.
+/// Checks, proves, tests and plays RPG stories written in Markdown.
 #[derive(Parser)]
 #[command(
     name = "storyproof",
@@ -28,6 +31,10 @@ enum Command {
     Verify(verify::Verify),
     /// Runs playthroughs
     Test(test::Test),
+    /// Plays a world in the terminal
+    Play(play::Play),
+    /// Compiles a world to one file that a game loads
+    Build(build::Build),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +42,8 @@ fn main() -> ExitCode {
         Command::Check(check) => check.run(),
         Command::Verify(verify) => verify.run(),
         Command::Test(test) => test.run(),
+        Command::Play(play) => play.run(),
+        Command::Build(build) => build.run(),
     };
     verdict.exit_code().into()
 }

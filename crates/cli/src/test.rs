@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use storyproof_compile::{Compiled, World, compile_path};
-use storyproof_diagnostic::{Code, Diagnostic, Sources, Span};
+use storyproof_compile::World;
+use storyproof_diagnostic::{Code, Diagnostic, Sources};
 use storyproof_engine::State;
 use storyproof_playthrough::Player;
-use storyproof_report::{Report, Verdict, excerpt, harmless};
-use storyproof_syntax::Fragment;
+use storyproof_report::{Verdict, excerpt, harmless};
 
-use crate::output;
+use crate::{files, output};
 
 #[derive(Args)]
 pub struct Test {
@@ -26,13 +25,7 @@ pub struct Test {
 
 impl Test {
     pub fn run(self) -> Verdict {
-        let (mut sources, mut world) = match compile_path(&self.world) {
-            Compiled { sources, world: Some(world), .. } => (sources, world),
-            broken => {
-                output::print(&Report::check(broken).human());
-                return Verdict::Invalid;
-            }
-        };
+        let Some((mut sources, mut world)) = files::world(&self.world) else { return Verdict::Invalid };
         let folder = sources.root.join("tests");
         let files = if self.files.is_empty() { playthroughs_in(&folder) } else { self.files.clone() };
         sources.name_by_path();
@@ -73,21 +66,11 @@ impl Test {
 
     /// Runs one playthrough, and gives what is wrong with it.
     fn play(&self, world: &mut World, sources: &mut Sources, path: &Path) -> Vec<Diagnostic> {
-        let file = match sources.read(&path.display().to_string(), path) {
-            Ok(file) => file,
-            Err(mistake) => return vec![*mistake],
-        };
-        let mut mistakes = Vec::new();
-        let lines = storyproof_playthrough::parse(
-            world,
-            Fragment::file(file, &sources.files[file as usize].text),
-            &mut mistakes,
-        );
-        if mistakes.is_empty() {
+        let played = files::playthrough(world, sources, path).and_then(|(lines, start)| {
             let mut player = Player::new(&world.story, State::new(&world.story, self.seed), ());
-            mistakes.extend(player.run(&lines, Span { file, start: 0, end: 0 }).err().map(|stuck| *stuck.diagnostic));
-        }
-        mistakes
+            player.run(&lines, start).map_err(|stuck| vec![*stuck.diagnostic])
+        });
+        played.err().unwrap_or_default()
     }
 }
 

@@ -8,7 +8,7 @@ use storyproof_compile::compile_path;
 use storyproof_report::{Report, Verdict};
 use storyproof_verify::{Options, Progress};
 
-use crate::output;
+use crate::{files, output};
 
 #[derive(Args)]
 pub struct Check {
@@ -38,6 +38,9 @@ pub struct Verify {
     /// Give up before holding more than this, such as 500M or 4G
     #[arg(long, value_name = "SIZE", value_parser = bytes, default_value = "2G")]
     max_memory: u64,
+    /// Say whether the player of this save can still finish
+    #[arg(long, value_name = "SAVE")]
+    from: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -100,7 +103,16 @@ impl Verify {
                 HumanBytes(bytes)
             ));
         };
+        let mut compiled = compile_path(&self.check.world);
+        let saved = self.from.as_ref().zip(compiled.world.as_ref()).and_then(|(path, world)| {
+            // A whole path stands for itself among names that are relative to the world.
+            let path = &std::path::absolute(path).unwrap_or(path.clone());
+            compiled.diagnostics.clear();
+            files::save(&world.story, &mut compiled.sources, path, &mut compiled.diagnostics)
+        });
+        compiled.world = compiled.world.filter(|_| saved.is_some() == self.from.is_some());
         let options = Options {
+            from: saved.as_ref(),
             strategy: match self.strategy {
                 Strategy::Auto => storyproof_verify::Strategy::Auto,
                 Strategy::Explicit => storyproof_verify::Strategy::Explicit,
@@ -110,7 +122,7 @@ impl Verify {
             max_memory: self.max_memory,
             progress: &progress,
         };
-        let report = Report::verify(compile_path(&self.check.world), &options);
+        let report = Report::verify(compiled, &options);
         spinner.finish_and_clear();
         self.check.show(report)
     }

@@ -101,13 +101,8 @@ fn build(sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> World {
 }
 
 impl World {
-    /// Adds a condition that may name anything, as a rule may. Do so before making a state of the story.
+    /// Adds a condition that may name anything that the story has. States of the story stay valid.
     pub fn condition(&mut self, source: Fragment<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<ExprId> {
-        let slots = self.story.slots.len();
-        let condition = Resolver::new(self, diagnostics).claim(source);
-        if self.story.slots.len() != slots {
-            self.story.pack();
-        }
-        condition
+        Resolver::new(self, diagnostics).claim(source)
     }
 }

@@ -5,7 +5,7 @@ use storyproof_diagnostic::{Code, Diagnostic};
 use storyproof_story::*;
 
 pub fn link(story: &mut Story, diagnostics: &mut Vec<Diagnostic>) {
-    refuse_recursion(story, diagnostics);
+    unwind_recursion(story, diagnostics);
     refuse_current_overrides(story, diagnostics);
     if story.any_heading_starts {
         find_entries(story);
@@ -20,8 +20,9 @@ pub fn link(story: &mut Story, diagnostics: &mut Vec<Diagnostic>) {
     story.pack();
 }
 
-/// Calls that are a script's last step are jumps by now, so any call left on a cycle would nest without end.
-fn refuse_recursion(story: &Story, diagnostics: &mut Vec<Diagnostic>) {
+/// A call on a cycle would nest without end, unless it is its script's last step and can be a jump.
+/// Other last steps stay calls, so that a save made inside one comes back to lines added after it.
+fn unwind_recursion(story: &mut Story, diagnostics: &mut Vec<Diagnostic>) {
     let calls: Vec<_> = story
         .rows::<Pc>()
         .filter_map(|(pc, instr)| if let Instr::Call(to) = instr { Some((pc, *to)) } else { None })
@@ -43,12 +44,24 @@ fn refuse_recursion(story: &Story, diagnostics: &mut Vec<Diagnostic>) {
     }
     for (call, target) in calls.into_iter().filter(|(call, target)| cycle_of[call.index()] == cycle_of[target.index()])
     {
+        if is_last_step(story, call) {
+            story[call] = Instr::Jump(target);
+            continue;
+        }
         let message =
             format!("`{}` leads back to this call before it has come back", story.full_name(story.heading_at(target)));
         let mistake = Diagnostic::new(Code::Recursion, story.site(call).span, message)
             .about(story.full_name(story.heading_at(call)));
         diagnostics.push(mistake.help("use `[JumpTo]`, or make the call the last step of its script"));
     }
+}
+
+fn is_last_step(story: &Story, call: Pc) -> bool {
+    let mut next = call.next();
+    while let Instr::Skip(to) = story[next] {
+        next = to;
+    }
+    story[next] == Instr::Return
 }
 
 fn refuse_current_overrides(story: &Story, diagnostics: &mut Vec<Diagnostic>) {

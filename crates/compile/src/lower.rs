@@ -228,18 +228,11 @@ impl Lowering<'_> {
                     places.first().copied().unwrap_or(pc)
                 }
             };
-            let is_call = matches!(story[pc], Instr::Call(_)) && !is_last_step(story, pc);
-            story[pc] = if is_call { Instr::Call(target) } else { Instr::Jump(target) };
+            if let Instr::Jump(to) | Instr::Call(to) = &mut story[pc] {
+                *to = target;
+            }
         }
     }
-}
-
-fn is_last_step(story: &Story, call: Pc) -> bool {
-    let mut next = call.next();
-    while let Instr::Skip(to) = story[next] {
-        next = to;
-    }
-    story[next] == Instr::Return
 }
 
 fn no_single_way_back(story: &Story, pc: Pc, heading: MarkId, lines: usize) -> Diagnostic {

@@ -69,6 +69,7 @@ fn names_types_and_arguments_are_checked() {
         ("[Move]: player \"w3 q\"", "bad-arguments:2", "`q`"),
         ("[QTE]: press A\n- failure", "bad-arguments:2", "time limit"),
         ("[QTE]: press A 1s", "qte-without-failure:2", "- failure"),
+        ("[QTE]: mash B x90 2s\n- failure", "impossible-qte:2", "16 a second"),
         ("[Random]\n- 70%\n- 40%", "bad-range:4", "30% is left"),
         ("| Shop | Price |\n| key | - |", "bad-shop:3", "no price"),
         ("## a\n## A", "duplicate-name:3", "rename"),

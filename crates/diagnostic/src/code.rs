@@ -84,6 +84,8 @@ codes! {
         WrongChapter "wrong-chapter",
         Recursion "recursion",
         BadPlaythrough "bad-playthrough",
+        BadSave "bad-save",
+        Unwritable "unwritable",
     }
     usable {
         EffectLoop "effect-loop" Error,
@@ -95,12 +97,14 @@ codes! {
         TestFailed "test-failed" Error,
         Overdraw "overdraw" Warning,
         FleeLoop "flee-loop" Warning,
+        NotCarriedOver "not-carried-over" Warning,
         NearMiss "near-miss" Warning,
         NeverTrue "never-true" Warning,
         EndlessCycle "endless-cycle" Warning,
         AfterAnyOutcome "after-any-outcome" Warning,
         SilentNeeds "silent-needs" Warning,
         QteWithoutFailure "qte-without-failure" Warning,
+        ImpossibleQte "impossible-qte" Warning,
         Orphan "orphan" Warning,
         UnusedName "unused-name" Warning,
         DeadContent "dead-content" Warning,

@@ -19,6 +19,9 @@ pub enum Input {
     Start(MarkId),
     /// Changes a value that the manifest gives to the host.
     Set(VariableId, i32),
+    /// Stores a number in any flag, number or item, at any pause, as the host's own code does.
+    /// The verifier's proofs do not cover it.
+    Store(VariableId, i32),
     /// Equips a held item.
     Equip(VariableId),
     /// Takes off an equipped item.

@@ -20,6 +20,6 @@ pub use crate::{
     input::{BattleOutcome, Input, QteOutcome, Refusal},
     interpreter::{Fault, Outcome, Pause, STEP_LIMIT},
     state::{Dice, State},
-    step::{StepError, step},
+    step::{StepError, resume, step},
     words::{Piece, Words},
 };

@@ -43,7 +43,7 @@ impl State {
 
     pub(crate) fn string<'a>(&'a self, story: &'a Story, slot: SlotId) -> &'a str {
         let index = self.slot(story, slot) as usize;
-        story.strings.get(index).unwrap_or_else(|| &self.strings[index - story.strings.len()])
+        story.strings.get(index).or_else(|| self.strings.get(index - story.strings.len())).map_or("", |string| string)
     }
 
     /// Whether an item is equipped.
@@ -86,7 +86,7 @@ impl State {
         self.sleepers.iter().find(|sleeper| sleeper.0 == body).map(|sleeper| sleeper.1)
     }
 
-    /// Every input that the game takes now, but for `Set` and `Wait`. Sleeping bodies are included.
+    /// Every input that the game takes now, but for `Set`, `Store` and `Wait`. Sleeping bodies are included.
     pub fn inputs(&self, story: &Story) -> Vec<Input> {
         let items = || story.items().map(|(item, _)| item);
         let mut inputs: Vec<Input> = match self.pause() {

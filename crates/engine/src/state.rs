@@ -6,7 +6,7 @@ use rand_pcg::{
     Pcg32,
     rand_core::{Rng, SeedableRng},
 };
-use storyproof_story::{BodyId, Millis, Random, Story};
+use storyproof_story::{BodyId, Kind, Millis, Random, Story, VariableId};
 
 use crate::interpreter::Control;
 
@@ -19,7 +19,9 @@ pub struct State {
     pub(crate) sleepers: Vec<(BodyId, Millis)>,
     /// Texts that the host has stored, numbered on from the story's own strings.
     pub(crate) strings: Vec<String>,
-    pub(crate) generator: Pcg32,
+    pub(crate) seed: u64,
+    /// How many times the seeded dice have rolled.
+    pub(crate) rolls: u64,
     pub(crate) dice: Dice,
 }
 
@@ -48,9 +50,40 @@ impl State {
             control,
             sleepers: Vec::with_capacity(ROOM),
             strings: Vec::new(),
-            generator: Pcg32::seed_from_u64(seed),
+            seed,
+            rolls: 0,
             dice: Dice::Seeded,
         }
+    }
+
+    /// A game put together from its parts, as a save is restored. They must be ones that this story can come to.
+    pub fn from_parts(
+        words: Vec<u64>,
+        control: Control,
+        sleepers: Vec<(BodyId, Millis)>,
+        (seed, rolls): (u64, u64),
+    ) -> Self {
+        Self { words, control, sleepers, strings: Vec::new(), seed, rolls, dice: Dice::Seeded }
+    }
+
+    /// The same game, taken to be at another pause.
+    #[must_use]
+    pub fn with_pause(mut self, pause: crate::Pause) -> Self {
+        self.control.pause = pause;
+        self
+    }
+
+    /// Stores words in a `Text` variable, such as a name that the player has typed. Other variables are left alone.
+    pub fn set_text(&mut self, story: &Story, variable: VariableId, words: &str) {
+        if story[variable].kind != Kind::Text {
+            return;
+        }
+        let known = story.strings.iter().chain(&self.strings).position(|string| string == words);
+        let index = known.unwrap_or_else(|| {
+            self.strings.push(words.into());
+            story.strings.len() + self.strings.len() - 1
+        });
+        story.field(story[variable].slot).write(&mut self.words, index as i64);
     }
 
     /// Says who rolls for `[Random]` from now on.
@@ -68,9 +101,17 @@ impl State {
         &self.control
     }
 
-    /// A branch counted from 1, or 0 for none.
-    pub(crate) fn roll(&mut self, random: &Random) -> u32 {
-        let mut point = ((u64::from(self.generator.next_u32()) * u64::from(Random::CERTAIN)) >> 32) as u32;
+    /// The seed, and how many times its dice have rolled.
+    pub fn luck(&self) -> (u64, u64) {
+        (self.seed, self.rolls)
+    }
+
+    /// Rolls the seeded dice, and gives the `Input::Roll` that they come to.
+    pub fn roll(&mut self, random: &Random) -> u32 {
+        let mut generator = Pcg32::seed_from_u64(self.seed);
+        generator.advance(self.rolls);
+        self.rolls = self.rolls.wrapping_add(1);
+        let mut point = ((u64::from(generator.next_u32()) * u64::from(Random::CERTAIN)) >> 32) as u32;
         for (roll, &(share, _)) in (1..).zip(&random.branches) {
             if point < share {
                 return roll;
@@ -88,7 +129,8 @@ impl Clone for State {
             control: self.control.clone(),
             sleepers: self.sleepers.clone(),
             strings: self.strings.clone(),
-            generator: self.generator.clone(),
+            seed: self.seed,
+            rolls: self.rolls,
             dice: self.dice,
         }
     }
@@ -99,7 +141,6 @@ impl Clone for State {
         self.control.clone_from(&source.control);
         self.sleepers.clone_from(&source.sleepers);
         self.strings.clone_from(&source.strings);
-        self.generator.clone_from(&source.generator);
-        self.dice = source.dice;
+        (self.seed, self.rolls, self.dice) = (source.seed, source.rolls, source.dice);
     }
 }

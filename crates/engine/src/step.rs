@@ -31,6 +31,20 @@ pub fn step(story: &Story, state: &mut State, input: Input, sink: &mut impl Sink
         (Pause::Roaming, Input::Talk(body) | Input::Touch(body)) if state.sleeps_for(body).is_some() => {
             return Err(StepError::Refused(Refusal::Asleep));
         }
+        (pause, Input::Store(variable, value)) => {
+            if story.get(variable).is_none_or(|variable| variable.kind == Kind::Text) {
+                return Err(StepError::Refused(Refusal::NoSuchThing));
+            } else if !state.read(story, |reader| reader.is_running(story[variable].chapter)) {
+                return Err(StepError::Refused(Refusal::NotTheHosts));
+            }
+            interpreter(story, state, sink).assign(variable, value.into());
+            // The world may have to settle, and a choice may now offer other options.
+            if !matches!(pause, Pause::Roaming | Pause::Choice(_)) {
+                return Ok(());
+            }
+            state.control.pause = Pause::Ready;
+            Input::Continue
+        }
         (Pause::Chance(random), Input::Continue) => Input::Roll(state.roll(&story[random])),
         _ => input,
     };
@@ -58,6 +72,15 @@ pub fn step(story: &Story, state: &mut State, input: Input, sink: &mut impl Sink
         Pause::Over(Outcome::Fault(fault)) => Err(StepError::Fault(fault)),
         _ => Ok(()),
     }
+}
+
+/// Starts a new game or picks up a loaded one: runs it if it is ready to, and otherwise says again what it waits for.
+pub fn resume(story: &Story, state: &mut State, sink: &mut impl Sink) -> Result<(), StepError> {
+    match state.prompt(story) {
+        Some(event) => sink.event(event),
+        None => step(story, state, Input::Continue, sink)?,
+    }
+    Ok(())
 }
 
 fn pass_time(state: &mut State, time: Millis, sink: &mut impl Sink) {

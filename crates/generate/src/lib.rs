@@ -3,6 +3,7 @@
 mod campaign;
 mod dice;
 mod tangle;
+mod twin;
 
 use std::{fs, io, path::Path};
 
@@ -12,6 +13,7 @@ pub use crate::{
     campaign::{Campaign, Economy, Fault, Spelling},
     dice::Dice,
     tangle::Tangle,
+    twin::twin_stories,
 };
 
 /// A world as text.

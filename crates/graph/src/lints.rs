@@ -84,10 +84,7 @@ fn unused_names(story: &Story, dependencies: &Dependencies, findings: &mut Vec<D
         }
     }
     for cue in &story.cues {
-        if let Cue::Balloon { who, .. } | Cue::Animation { who, .. } | Cue::Move { who, .. } | Cue::Warp { who, .. } =
-            cue
-            && let Actor::Cast(member) = who
-        {
+        if let Some(Actor::Cast(member)) = cue.actor() {
             speaks[member.index()] = true;
         }
     }
@@ -120,8 +117,7 @@ fn silent_needs(story: &Story, stage: &Stage) -> Option<Diagnostic> {
     let needs = stage.needs.filter(|_| stage.otherwise.is_none() && stage.trigger != Trigger::Auto)?;
     let body = &story[stage.body];
     let shows_something = |other: &Stage| {
-        let from_recap = other.recap.into_iter().flat_map(|start| (start.0..story.code.len() as u32).map(Pc));
-        let mut recap = from_recap.take_while(|&pc| story.heading_at(pc) == other.mark);
+        let mut recap = other.recap.into_iter().flat_map(|start| story.script_from(start));
         recap.any(|pc| matches!(story[pc], Instr::Say(_) | Instr::Cue(_)))
     };
     let could_precede = |other: &&Stage| {

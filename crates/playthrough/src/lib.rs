@@ -2,6 +2,7 @@
 //!
 //! It reads no files and prints nothing.
 
+mod describe;
 mod parse;
 mod player;
 mod record;
@@ -11,8 +12,9 @@ use storyproof_engine::Input;
 use storyproof_story::{EndingId, ExprId, VariableId};
 
 pub use crate::{
+    describe::{describe_pause, describe_values},
     parse::{MAX_STEPS, parse, parse_actions},
-    player::{Player, Stuck, describe_pause},
+    player::{Player, Stuck},
     record::{record, spell},
 };
 

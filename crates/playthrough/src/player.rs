@@ -4,7 +4,7 @@ use storyproof_diagnostic::{Code, Diagnostic, Span, listed};
 use storyproof_engine::{Dice, Event, Fault, Input, Outcome, Pause, Refusal, Sink, State, StepError};
 use storyproof_story::*;
 
-use crate::{Line, Step};
+use crate::{Line, Step, describe_pause, describe_values};
 
 /// A game that a playthrough drives. It dismisses messages and waits for sleepers by itself.
 pub struct Player<'s, S> {
@@ -13,6 +13,8 @@ pub struct Player<'s, S> {
     pub state: State,
     /// Hears every event.
     pub sink: S,
+    /// If set, collects each input sent, with the rolls that the seeded dice came to.
+    pub inputs: Option<Vec<Input>>,
     /// The messages since the last action.
     heard: Vec<String>,
 }
@@ -36,7 +38,7 @@ impl<'s, S: Sink> Player<'s, S> {
     /// Takes over a game, new or not.
     pub fn new(story: &'s Story, mut state: State, sink: S) -> Self {
         state.set_dice(Dice::Host);
-        Self { story, state, sink, heard: Vec::new() }
+        Self { story, state, sink, inputs: None, heard: Vec::new() }
     }
 
     /// Runs every line. A fault before the first step is reported at `start`.
@@ -84,7 +86,10 @@ impl<'s, S: Sink> Player<'s, S> {
         loop {
             match self.state.pause() {
                 Pause::Ready | Pause::Message(_) | Pause::Host(_) => self.send(Input::Continue)?,
-                Pause::Chance(_) if !rolls_next() => self.send(Input::Continue)?,
+                Pause::Chance(random) if !rolls_next() => {
+                    let roll = self.state.roll(&self.story[random]);
+                    self.send(Input::Roll(roll))?;
+                }
                 _ => return Ok(()),
             }
         }
@@ -99,7 +104,13 @@ impl<'s, S: Sink> Player<'s, S> {
             }
             self.sink.event(event);
         };
-        storyproof_engine::step(self.story, &mut self.state, input, &mut sink).map_err(|error| match error {
+        let outcome = storyproof_engine::step(self.story, &mut self.state, input, &mut sink);
+        if let (Some(inputs), false) =
+            (&mut self.inputs, input == Input::Continue || matches!(outcome, Err(StepError::Refused(_))))
+        {
+            inputs.push(input);
+        }
+        outcome.map_err(|error| match error {
             StepError::Fault(fault) => Failure::Fault(fault),
             StepError::Refused(refusal) => self.refused(refusal),
         })
@@ -144,7 +155,7 @@ impl<'s, S: Sink> Player<'s, S> {
             }
             Step::Assert(condition) => {
                 let holds = state.read(story, |reader| reader.holds(*condition)) == Ok(true);
-                return check(holds, "this does not hold", &|| self.values_in(*condition));
+                return check(holds, "this does not hold", &|| describe_values(story, state, *condition));
             }
         };
         if let Input::Talk(body) | Input::Touch(body) = input
@@ -164,52 +175,5 @@ impl<'s, S: Sink> Player<'s, S> {
         };
         let offer = offers.iter().find(|offer| offer.words.to_string() == text);
         offer.map(|offer| offer.position).ok_or_else(|| self.refused(Refusal::NotOffered))
-    }
-
-    fn values_in(&self, condition: ExprId) -> String {
-        let (story, mut facts) = (self.story, Vec::new());
-        story.walk(condition, &mut |node| {
-            let Expr::Slot(slot) = node else { return };
-            let value = self.state.slot(story, slot);
-            let not = if value == 0 { "not " } else { "" };
-            facts.push(match story[slot].role {
-                Role::Variable(variable) if story[variable].kind == Kind::Flag => {
-                    format!("`{}` is {}", story[variable].name, value != 0)
-                }
-                Role::Variable(variable) => format!("`{}` is {value}", story[variable].name),
-                Role::Equipped(item) => format!("`{}` is {not}equipped", story[item].name),
-                Role::Seen(mark) => format!("`{}` is {not}seen", story.full_name(mark)),
-                Role::Stage(body) => match story[body].stage(value.into()) {
-                    Some(stage) => format!("`{}` is current", story.full_name(story[stage].mark)),
-                    None => format!("`{}` has no current stage", story[body].name),
-                },
-                _ => format!("the player is in `{}`", story[self.state.scene(story)].name),
-            });
-        });
-        facts.dedup();
-        facts.join(", ")
-    }
-}
-
-/// Says where a game stands and which steps it takes next.
-pub fn describe_pause(story: &Story, state: &State) -> String {
-    let steps = listed(state.inputs(story).into_iter().filter_map(|input| crate::spell(story, input)));
-    match state.prompt(story) {
-        Some(Event::Over(Outcome::Ending(ending))) => format!("the game has ended, at `{}`", story[ending].name),
-        Some(Event::Over(_)) => "the game is over".into(),
-        Some(Event::Choice(offers)) => {
-            format!(
-                "the choice offers {}",
-                listed(offers.iter().map(|offer| format!("{}. {}", offer.position + 1, offer.words)))
-            )
-        }
-        Some(Event::HostCondition(code)) => format!("the story asks the host `{code}`; the steps now are {steps}"),
-        Some(Event::Roaming) if steps.is_empty() => {
-            format!("the player roams `{}`, with nothing to do", story[state.scene(story)].name)
-        }
-        Some(Event::Roaming) => {
-            format!("the player roams `{}`; the steps now are {steps}", story[state.scene(story)].name)
-        }
-        _ => format!("the steps now are {steps}"),
     }
 }

@@ -8,14 +8,14 @@ const LONGEST_BLOCK: usize = 16;
 /// Fewer steps than this read better written out.
 const SHORTEST_REPEAT: usize = 12;
 
-/// The step for an input. `None` for those that a playthrough takes by itself.
+/// The step for an input. `None` for those that a playthrough takes by itself, or cannot take.
 pub fn spell(story: &Story, input: Input) -> Option<String> {
     let named = |verb: &str, name: &str| match name.contains(['#', ';', '＃', '；']) {
         true => format!("{verb} \"{name}\""),
         false => format!("{verb} {name}"),
     };
     Some(match input {
-        Input::Continue | Input::Wait(_) => return None,
+        Input::Continue | Input::Wait(_) | Input::Store(..) => return None,
         Input::Talk(body) => named("talk", &story[body].name),
         Input::Touch(body) => named("touch", &story[body].name),
         Input::Walk(scene) => named("walk", &story[scene].name),

@@ -1,8 +1,17 @@
-//! Quick-time events: what the player must do, and how fast.
-//!
-//! Never reads a clock or a device, and depends on no other storyproof crate.
+#![doc = include_str!("../README.md")]
 #![no_std]
 
+extern crate alloc;
+
+mod attempt;
+mod challenge;
+mod event;
+mod runner;
 mod step;
 
-pub use step::{Action, Millis, MouseButton, Step, WheelDirection};
+pub use crate::{
+    challenge::{Challenge, Context, Input, Reaction, Settings, WrongKey},
+    event::{ChainId, Event, Failure, Grade, Progress},
+    runner::{Chain, Runner},
+    step::{Action, Flaw, Millis, MouseButton, Step, WheelDirection},
+};

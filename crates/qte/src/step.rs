@@ -90,3 +90,57 @@ impl<K: fmt::Display> fmt::Display for Step<K> {
         write!(f, " {}", self.limit)
     }
 }
+
+/// Why no person could pass a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// The limit is shorter than anyone's reaction.
+    TooQuick,
+    /// The hold, or the moment to hit, does not fit in the limit.
+    PastTheLimit,
+    /// It asks for more than this many a second.
+    TooMany(u32),
+}
+
+impl<K> Step<K> {
+    /// The same step with another type of key, such as the game's own for a story's name.
+    pub fn map_key<T>(self, map: impl FnOnce(K) -> T) -> Step<T> {
+        let action = match self.action {
+            Action::Down(key) => Action::Down(map(key)),
+            Action::Press(key) => Action::Press(map(key)),
+            Action::Hold(key, time) => Action::Hold(map(key), time),
+            Action::Mash(key, count) => Action::Mash(map(key), count),
+            Action::Timing(key, moment) => Action::Timing(map(key), moment),
+            Action::Click(button) => Action::Click(button),
+            Action::Shake(count) => Action::Shake(count),
+            Action::Wheel(direction, count) => Action::Wheel(direction, count),
+        };
+        Step { action, limit: self.limit }
+    }
+
+    /// What makes the step impossible at full difficulty, if anything does. The bounds are those of record holders.
+    pub fn flaw(&self) -> Option<Flaw> {
+        const QUICKEST_REACTION: Millis = Millis(100);
+        let at_most = |count: u32, rate: u32| {
+            (u64::from(count - count.min(1)) * 1000 > self.limit.0.saturating_mul(rate.into()))
+                .then_some(Flaw::TooMany(rate))
+        };
+        match self.action {
+            Action::Hold(_, time) | Action::Timing(_, time) if time >= self.limit => Some(Flaw::PastTheLimit),
+            _ if self.limit < QUICKEST_REACTION => Some(Flaw::TooQuick),
+            Action::Mash(_, count) | Action::Shake(count) => at_most(count, 16),
+            Action::Wheel(_, count) => at_most(count, 60),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooQuick => write!(f, "nobody reacts in under 100 ms"),
+            Self::PastTheLimit => write!(f, "its time does not fit in its limit"),
+            Self::TooMany(rate) => write!(f, "nobody manages more than {rate} a second"),
+        }
+    }
+}

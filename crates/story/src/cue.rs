@@ -117,3 +117,39 @@ pub enum RouteStep {
     /// Turns a numbered switch on or off. The engine does this itself; a host need not.
     Switch(u32, bool),
 }
+
+impl Cue {
+    /// Whom it acts on, if anyone.
+    pub fn actor(&self) -> Option<&Actor> {
+        match self {
+            Self::Balloon { who, .. }
+            | Self::Animation { who, .. }
+            | Self::Move { who, .. }
+            | Self::Warp { who, .. } => Some(who),
+            _ => None,
+        }
+    }
+}
+
+impl Actor {
+    /// The body that it is, in a run that `runner` began.
+    pub fn body(&self, runner: BodyId) -> Option<BodyId> {
+        match self {
+            Self::Runner => Some(runner),
+            Self::Body(body) => Some(*body),
+            _ => None,
+        }
+    }
+}
+
+impl Story {
+    /// What an actor is called, in a run that `runner` began. `None` for the player.
+    pub fn actor_name(&self, actor: &Actor, runner: BodyId) -> Option<String> {
+        match actor {
+            Actor::Cast(member) => Some(self[*member].name.clone()),
+            Actor::Event(id) => Some(alloc::format!("event {id}")),
+            Actor::Named(name) => Some(name.clone()),
+            _ => actor.body(runner).map(|body| self[body].name.clone()),
+        }
+    }
+}

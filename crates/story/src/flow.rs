@@ -64,3 +64,11 @@ impl Story {
         runners
     }
 }
+
+impl Story {
+    /// The instructions of a heading's script, or of its [`Stage::recap`], given the first.
+    pub fn script_from(&self, start: Pc) -> impl Iterator<Item = Pc> + Clone {
+        let script = move |pc| (self.heading_at(pc), self.site(pc).recap);
+        (start.0..self.code.len() as u32).map(Pc).take_while(move |&pc| script(pc) == script(start))
+    }
+}

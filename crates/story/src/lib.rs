@@ -8,6 +8,8 @@ extern crate alloc;
 mod code;
 mod cue;
 mod expr;
+mod file;
+mod find;
 mod flow;
 mod ids;
 mod mark;
@@ -15,6 +17,7 @@ mod prompt;
 mod slot;
 mod spelling;
 mod text;
+mod validate;
 mod world;
 
 use alloc::{string::String, vec::Vec};
@@ -23,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use storyproof_qte as qte;
 pub use storyproof_qte::Millis;
 
-pub use crate::{code::*, cue::*, expr::*, ids::*, mark::*, prompt::*, slot::*, text::*, world::*};
+pub use crate::{code::*, cue::*, expr::*, file::*, ids::*, mark::*, prompt::*, slot::*, text::*, world::*};
 
 /// A whole world, ready to run. Index it with any id: `story[body].name`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -121,6 +121,17 @@ pub enum Table {
     Armor,
 }
 
+impl Numbered {
+    /// What it is called where neither the manifest nor a label names it.
+    pub fn plain_name(self) -> String {
+        match self.table {
+            Table::Switch => alloc::format!("$game_switches[{}]", self.id),
+            Table::Variable => alloc::format!("$game_variables[{}]", self.id),
+            table => alloc::format!("{table:?} #{}", self.id),
+        }
+    }
+}
+
 impl Variable {
     /// Whether the player can hold, equip and trade it.
     pub fn is_item(&self) -> bool {

@@ -4,9 +4,8 @@ use std::{borrow::Cow, ops::Range};
 
 use pest::{RuleType, iterators::Pair};
 use storyproof_diagnostic::{Code, Diagnostic, Span};
-
-/// Stands where the bytes of an HTML comment were.
-pub(crate) const BLANKED: char = '\0';
+use storyproof_name::fold;
+pub(crate) use storyproof_name::{BLANKED, is_blank};
 
 /// A piece of a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,26 +16,6 @@ pub struct Fragment<'s> {
     pub file: u32,
     /// The byte of the file at which it starts.
     pub start: u32,
-}
-
-/// The ASCII that a character reads as outside message text.
-#[inline]
-pub fn fold(c: char) -> char {
-    match c {
-        '\0'..='\x7F' => c,
-        '！'..='～' => char::from((c as u32 - 0xFEE0) as u8),
-        '\u{3000}' | '\u{A0}' => ' ',
-        '【' => '[',
-        '】' => ']',
-        '“' | '”' => '"',
-        '《' => '<',
-        '》' => '>',
-        _ => c,
-    }
-}
-
-pub(crate) fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, BLANKED | '\u{FEFF}' | '\u{200B}')
 }
 
 impl<'s> Fragment<'s> {

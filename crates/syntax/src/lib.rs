@@ -7,17 +7,16 @@ mod comments;
 pub mod expression;
 mod fragment;
 mod line;
-mod name;
 pub mod prose;
 mod tree;
 
 use storyproof_diagnostic::Diagnostic;
+pub use storyproof_name::{fold, key};
 
 pub use crate::{
     comments::blank_out_comments,
-    fragment::{Fragment, fold},
+    fragment::Fragment,
     line::{Bullet, Line},
-    name::key,
     tree::{Heading, MAX_NESTING, Node, Section, parse},
 };
 

@@ -72,8 +72,13 @@ pub fn parse<'s>(file: Fragment<'s>, diagnostics: &mut Vec<Diagnostic>) -> Vec<S
             }
             Some(Marker::Fence(opening)) => fenced(opening, indent, &mut rest),
             Some(Marker::Table) => {
-                let more = std::iter::from_fn(|| rest.next_if(|row| row.split_once('|').is_some()));
-                Ok(Line::Table([source].into_iter().chain(more).map(Fragment::trim).collect()))
+                let is_comment = |row: &Fragment<'_>| {
+                    row.trim().strip_prefix('>').is_some() || (row.trim().is_empty() && row.text.contains(BLANKED))
+                };
+                let more = std::iter::from_fn(|| rest.next_if(|row| is_comment(row) || row.split_once('|').is_some()));
+                Ok(Line::Table(
+                    [source].into_iter().chain(more.filter(|row| !is_comment(row))).map(Fragment::trim).collect(),
+                ))
             }
             Some(Marker::Heading(level, name)) => {
                 check_heading(source, name, indent, diagnostics);

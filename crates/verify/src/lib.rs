@@ -6,6 +6,7 @@
 mod evidence;
 mod explain;
 mod explicit;
+mod from_save;
 mod limits;
 mod reduce;
 mod replay;
@@ -41,6 +42,8 @@ pub struct Options<'a> {
     pub timeout: Duration,
     /// How many bytes it may hold.
     pub max_memory: u64,
+    /// A game in progress to start from. The only question then is whether it can still be finished.
+    pub from: Option<&'a State>,
     /// Hears how far it has come, now and then.
     pub progress: &'a (dyn Fn(Progress) + Sync),
 }
@@ -52,6 +55,7 @@ impl Default for Options<'_> {
             threads: 0,
             timeout: Duration::from_secs(100),
             max_memory: 2 << 30,
+            from: None,
             progress: &|_| {},
         }
     }
@@ -124,7 +128,7 @@ pub struct Stats {
 pub fn verify(world: &World, options: &Options<'_>) -> Verification {
     let started = Instant::now();
     let limits = Limits::new(options, started);
-    let start = State::new(&world.story, 0);
+    let start = options.from.cloned().unwrap_or_else(|| State::new(&world.story, 0));
     let run = || {
         let (checked, evidence) =
             rayon::join(|| storyproof_graph::check(&world.story), || explicit::decide(&world.story, &start, &limits));
@@ -134,6 +138,9 @@ pub fn verify(world: &World, options: &Options<'_>) -> Verification {
         Ok(pool) => pool.install(run),
         Err(_) => run(),
     };
+    if options.from.is_some() {
+        from_save::narrow(&world.story, &start, &mut verification);
+    }
     verification.stats.time = started.elapsed();
     verification
 }

@@ -193,8 +193,7 @@ fn idle_marks(story: &Story, is_read: &[bool], stage: &Stage) -> Option<Vec<Mark
     }
     let mut marks = Vec::new();
     for heading in [stage.mark].into_iter().chain(stage.otherwise) {
-        let script = (story[heading].entry.0..story.code.len() as u32).map(Pc);
-        for pc in script.take_while(|&pc| story.heading_at(pc) == heading && !story.site(pc).recap) {
+        for pc in story.script_from(story[heading].entry) {
             match story[pc] {
                 Instr::Enter(mark) if story[mark].seen.is_none_or(|seen| !is_read[seen.index()]) => marks.push(mark),
                 Instr::Unless(condition, _) if !can_halt(story, condition) => {}

@@ -74,12 +74,17 @@ impl Resolver<'_> {
     pub(super) fn qte(&mut self, name: Fragment<'_>, steps: Fragment<'_>, rest: &mut Rest<'_, '_>) -> StepKind {
         let steps = self.ok(arguments::qte_steps(steps)).unwrap_or_default();
         let branches = self.outcomes(rest, [Bullet::Success, Bullet::Failure]);
+        let heading = self.mark_in_scope().map(|mark| self.story.full_name(mark.heading)).unwrap_or_default();
+        for (source, flaw) in steps.iter().filter_map(|(source, step)| Some((source, step.flaw()?))) {
+            let warning = source.error(Code::ImpossibleQte, format!("no person could pass `{source}`: {flaw}"));
+            self.diagnostics
+                .push(warning.about(&heading).help("allow more time; the last time of a step is its limit"));
+        }
         if branches[1].is_none() {
             let warning = name.error(
                 Code::QteWithoutFailure,
                 "this QTE has no `failure` branch, so a player who fails goes straight on",
             );
-            let heading = self.mark_in_scope().map(|mark| self.story.full_name(mark.heading)).unwrap_or_default();
             self.diagnostics
                 .push(warning.about(heading).help("add `- failure`, which may be empty if that is what you want"));
         }

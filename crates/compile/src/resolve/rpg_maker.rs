@@ -143,6 +143,12 @@ impl Resolver<'_> {
         if number.id == 0 {
             return self.fail(source.error(Code::BadRange, "RPG Maker has no number 0").help("its numbers start at 1"));
         }
+        let is_packed = !self.story.layout.start.is_empty();
+        if is_packed && !self.names.numbered.contains_key(&number) {
+            return self.fail(
+                source.error(Code::UnknownName, format!("the story never uses `{source}`")).help("check the number"),
+            );
+        }
         let variable = self.declare_numbered(number, label, source.span());
         self.check_chapter(source, self.story[variable].chapter);
         Some(variable)
@@ -154,15 +160,12 @@ impl Resolver<'_> {
         }
         let is_free = |key: String| !key.is_empty() && !key.contains('"') && !self.names.variables.contains_key(&key);
         let label = label.filter(|label| is_free(name_key(*label))).map(|label| label.literal().into_owned());
-        let (kind, range, name) = match number.table {
-            Table::Switch => (Kind::Flag, [0, 1, 0], format!("$game_switches[{}]", number.id)),
-            Table::Variable => (Kind::Int, [i32::MIN, i32::MAX, 0], format!("$game_variables[{}]", number.id)),
-            table => (
-                Declaration::item(None),
-                [0, MOST_ITEMS, 0],
-                label.unwrap_or_else(|| format!("{table:?} #{}", number.id)),
-            ),
+        let (kind, range) = match number.table {
+            Table::Switch => (Kind::Flag, [0, 1, 0]),
+            Table::Variable => (Kind::Int, [i32::MIN, i32::MAX, 0]),
+            _ => (Declaration::item(None), [0, MOST_ITEMS, 0]),
         };
+        let name = label.unwrap_or_else(|| number.plain_name());
         self.add_variable(name, span, Declaration { kind, range, host: None, number: Some(number) }, None)
     }
 

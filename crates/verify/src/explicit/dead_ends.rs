@@ -182,10 +182,7 @@ fn losses(judge: &Judge<'_>, way: &[u32], beyond: &[u32]) -> Vec<Loss> {
                 .flatten()
                 .flat_map(|guard| story.conjuncts(guard))
                 .for_each(|part| note(&mut conditions, Loss::Condition(mark, part, true)));
-            let script = (story[mark].entry.0..story.code.len() as u32)
-                .map(Pc)
-                .take_while(|&pc| story.heading_at(pc) == story[mark].heading);
-            for pc in script.filter(|&pc| story.site(pc).mark == mark) {
+            for pc in story.script_from(story[mark].entry).filter(|&pc| story.site(pc).mark == mark) {
                 if let Instr::Unless(condition, _) = story[pc] {
                     [true, false]
                         .into_iter()

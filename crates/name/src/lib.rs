@@ -1,9 +1,33 @@
 //! When two spellings are the same name.
+//!
+//! It stands apart from the parser, so that a game can match the names in a save without it.
 
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::fragment::{BLANKED, fold, is_blank};
+/// Stands where the bytes of an HTML comment were.
+pub const BLANKED: char = '\0';
+
+/// The ASCII that a character reads as outside message text.
+#[inline]
+pub fn fold(c: char) -> char {
+    match c {
+        '\0'..='\x7F' => c,
+        '！'..='～' => char::from((c as u32 - 0xFEE0) as u8),
+        '\u{3000}' | '\u{A0}' => ' ',
+        '【' => '[',
+        '】' => ']',
+        '“' | '”' => '"',
+        '《' => '<',
+        '》' => '>',
+        _ => c,
+    }
+}
+
+/// Whether a character shows nothing.
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, BLANKED | '\u{FEFF}' | '\u{200B}')
+}
 
 /// The form in which names are compared: NFKC, case folded, with space, `_` and `-` alike.
 pub fn key(name: &str) -> String {

@@ -1,0 +1,13 @@
+#![doc = include_str!("../README.md")]
+
+mod capture;
+mod file;
+mod format;
+mod restore;
+mod spot;
+
+pub use crate::{
+    file::{SaveError, write_atomically},
+    format::{SAVE_VERSION, Save},
+    restore::{Lost, Restored},
+};

@@ -1,0 +1,16 @@
+//! Any text gives diagnostics that can be shown, or a story that passes the engine's validation.
+#![no_main]
+
+use storyproof_compile::{MANIFEST, compile_texts};
+use storyproof_report::Report;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    // A NUL parts the manifest from the scripts, and one script from the next.
+    let names = if text.contains('\0') { [MANIFEST, "a.md", "b.md", "c.md"] } else { ["a.md"; 4] };
+    let compiled = compile_texts(names.into_iter().zip(text.split('\0')));
+    if let Some(world) = &compiled.world {
+        assert_eq!(world.story.validate(), Ok(()));
+    }
+    let report = Report::check(compiled);
+    assert!(!report.human().is_empty() && !report.json().is_empty());
+});
