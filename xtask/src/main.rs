@@ -1,5 +1,7 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod agree;
+mod campaigns;
 mod embedding;
 mod fuzz;
 mod verify;
@@ -20,6 +22,17 @@ enum Task {
         /// [default: all of worlds/]
         worlds: Vec<PathBuf>,
     },
+    /// Holds the proofs against plain enumeration on random worlds, with and without guided play
+    Agree {
+        /// How many worlds
+        #[arg(long, default_value_t = 10_000)]
+        worlds: u64,
+        /// The first world's seed
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+    },
+    /// Verifies generated campaigns, sound and with each planted fault, and checks the verdicts
+    Campaigns(campaigns::Campaigns),
     /// Compiles and runs the C example, and checks that the header is current
     C,
     /// Lints and runs the Bevy example
@@ -58,6 +71,8 @@ fn root() -> &'static Path {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Verify { worlds } => return verify::run(worlds),
+        Task::Agree { worlds, seed } => agree::run(seed..seed + worlds),
+        Task::Campaigns(campaigns) => campaigns.run(),
         Task::C => embedding::c_example(),
         Task::Bevy => embedding::bevy_example(),
         Task::Header => embedding::write_header(),

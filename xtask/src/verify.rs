@@ -34,7 +34,7 @@ pub fn run(mut worlds: Vec<PathBuf>) -> ExitCode {
 
 /// What one report finds and the other, having decided it, does not.
 pub fn disagreement(first: &Report, second: &Report) -> Option<String> {
-    let unmatched = |one: &Report, other: &Report| {
+    let unmatched = |one: &Report, other: &Report, has_doubts: bool| {
         let theirs = claims(other);
         let open: Vec<_> = other
             .verification
@@ -42,8 +42,20 @@ pub fn disagreement(first: &Report, second: &Report) -> Option<String> {
             .flat_map(|verification| &verification.undecided)
             .map(|open| open.code.name())
             .collect();
-        claims(one).into_iter().find(|claim| !theirs.contains(claim) && !open.contains(&claim.0))
+        claims(one).into_iter().find(|claim| {
+            let is_in_doubt = has_doubts && claim.0 == "dead-content" && claim.1.contains(':');
+            !theirs.contains(claim) && !open.contains(&claim.0) && !is_in_doubt
+        })
     };
+    // What is inside something undecided is reported by itself, and not as a part of it.
+    let has_doubts = |report: &Report| {
+        report
+            .verification
+            .iter()
+            .flat_map(|verification| &verification.undecided)
+            .any(|open| open.code.name() == "dead-content")
+    };
+    let unmatched = |one, other| unmatched(one, other, has_doubts(one));
     unmatched(first, second).or_else(|| unmatched(second, first)).map(|(code, subject)| format!("{code} {subject}"))
 }
 

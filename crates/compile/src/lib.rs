@@ -85,9 +85,9 @@ fn build(sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> World {
         (0..).zip(&sources.files).map(|(number, file)| (file.name.as_str(), Fragment::file(number, &file.text)));
     let (manifests, scripts): (Vec<_>, Vec<_>) = files.partition(|(name, _)| *name == MANIFEST);
     let texts: Vec<_> = scripts.iter().map(|(_, file)| blank_out_comments(*file, diagnostics)).collect();
-    let parse = |((name, file), text): (&(_, Fragment<'_>), _)| {
+    let parse = |(&(name, file), text): (&(_, Fragment<'_>), _)| {
         let file = Fragment::file(file.file, text);
-        resolve::Document { name: *name, file, sections: storyproof_syntax::parse(file, diagnostics) }
+        resolve::Document { name, file, sections: storyproof_syntax::parse(file, diagnostics) }
     };
     let documents: Vec<_> = scripts.iter().zip(texts.iter().map(AsRef::as_ref)).map(parse).collect();
 

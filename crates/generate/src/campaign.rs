@@ -299,7 +299,7 @@ impl Writer {
             last = next;
         }
         let mut reward = format!("[Set]: renown += 1\n{}", if self.has_gold() { "[Give]: gold 40\n" } else { "" });
-        if number == 0 && self.region % 3 == 0 {
+        if number == 0 && self.region.is_multiple_of(3) {
             self.heroic_deeds += 1;
             reward += &format!("[Set]: feat {} = true\n", self.heroic_deeds);
         }

@@ -122,7 +122,12 @@ impl Writer {
             10 => format!("level {comparison} {}", self.dice.between(1, 4)),
             11 if has_self => "self(A)".into(),
             12 if self.dice.chance(self.wildness / 3) => "2 / trust > 0".into(),
-            12 if self.dice.chance(30) => format!("gold % 2 == {}", self.dice.below(2)),
+            12 if self.dice.chance(30) => format!(
+                "{} % {} == {}",
+                self.dice.pick(&["gold", "(gold - 3)", "trust"]),
+                self.dice.between(2, 3),
+                self.dice.pick(&[-1, 0, 0, 1])
+            ),
             11 | 12 => self.dice.pick(&["trust + herb > 1", "picked == 2", "not lit", "gold > herb + level"]).into(),
             13 | 14 => format!("not ({})", self.condition(depth - 1, has_self)),
             joint => {

@@ -27,16 +27,21 @@ enum Task {
 impl<'a> Possible<'a> {
     /// What might happen from the start of the game.
     pub fn from_the_start(access: &'a Access<'a>) -> Self {
+        Self::without(access, &[])
+    }
+
+    /// The same, given some marks that no play enters.
+    pub fn without(access: &'a Access<'a>, dead: &[MarkId]) -> Self {
         let story = access.story;
-        Self::from(access, story.entries.iter().map(|&entry| story[entry].entry))
+        Self::from(access, story.entries.iter().map(|&entry| story[entry].entry), dead)
     }
 
     /// What might happen if every line could be reached.
     pub fn from_anywhere(access: &'a Access<'a>) -> Self {
-        Self::from(access, access.story.ids())
+        Self::from(access, access.story.ids(), &[])
     }
 
-    fn from(access: &'a Access<'a>, starts: impl Iterator<Item = Pc>) -> Self {
+    fn from(access: &'a Access<'a>, starts: impl Iterator<Item = Pc>, dead: &[MarkId]) -> Self {
         let story = access.story;
         let mut this = Self {
             access,
@@ -61,12 +66,10 @@ impl<'a> Possible<'a> {
         for (id, stage) in story.rows::<StageId>() {
             let mut watch = |slot: SlotId| this.watchers[slot.index()].push(Task::Stage(id));
             stage.after.into_iter().for_each(|after| access.reads(after, &[], &mut watch));
-            access.stage_reads(stage, |slot| {
-                if slot != story[stage.body].current {
-                    watch(slot);
-                }
-            });
+            access.stage_reads(stage, watch);
         }
+        // What counts as reached already is never run.
+        dead.iter().for_each(|&mark| this.reached[story[mark].entry.index()] = true);
         starts.for_each(|pc| this.reach(pc));
         // Working in rounds lets one look at a task answer for many changes.
         while !this.pending.is_empty() {
@@ -80,6 +83,7 @@ impl<'a> Possible<'a> {
                 }
             }
         }
+        dead.iter().for_each(|&mark| this.reached[story[mark].entry.index()] = false);
         this
     }
 

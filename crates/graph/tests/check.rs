@@ -84,3 +84,9 @@ fn an_after_on_a_battle_and_a_silent_needs_are_warnings() {
         &["silent-needs A.A"],
     );
 }
+
+#[test]
+fn a_stage_may_wait_for_its_own_body_to_move_on() {
+    let story = "# A\n## one\nHi.\n## two\n- after: one\n## end\n- when: not stage(one)\n\n[Ending]: out";
+    check(r#"endings: ["out"]"#, story, &[]);
+}

@@ -13,8 +13,8 @@ use crate::{Report, Verdict};
 
 /// How many findings of one kind are shown. JSON has them all.
 const MOST_OF_A_KIND: usize = 50;
-/// How many steps of a witness are shown at each end.
-const WITNESS_ENDS: usize = 40;
+/// How many lines of a witness are shown at each end.
+const WITNESS_ENDS: usize = 25;
 /// How many bytes of a long line are shown on each side of a mistake.
 const CONTEXT: usize = 300;
 
@@ -85,12 +85,15 @@ pub fn excerpt(sources: &Sources, finding: &Diagnostic) -> String {
 }
 
 fn playthrough(steps: &[String]) -> String {
-    let hidden = steps.len().saturating_sub(2 * WITNESS_ENDS);
-    let mut lines: Vec<_> = steps.iter().map(|step| harmless(step)).collect();
+    // A line may hold several steps, so a walk across the map takes one.
+    let is_walk = |step: &String| step.starts_with("walk ");
+    let mut lines: Vec<_> =
+        steps.chunk_by(|a, b| is_walk(a) && is_walk(b)).map(|line| harmless(&line.join("; ")).into_owned()).collect();
+    let hidden = lines.len().saturating_sub(2 * WITNESS_ENDS);
     if hidden > 1 {
         lines.splice(
             WITNESS_ENDS..WITNESS_ENDS + hidden,
-            [format!("# {hidden} more steps; `--format json` has them all").into()],
+            [format!("# {hidden} more lines; `--format json` has them all")],
         );
     }
     if lines.is_empty() { "# just start the game".into() } else { lines.join("\n") }

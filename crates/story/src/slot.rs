@@ -175,6 +175,11 @@ pub struct Field {
 }
 
 impl Field {
+    /// Which word of a packed state holds the slot.
+    pub fn word(&self) -> usize {
+        self.word as usize
+    }
+
     /// The slot's value in `words`.
     #[inline]
     pub fn read(&self, words: &[u64]) -> i64 {

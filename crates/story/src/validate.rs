@@ -9,7 +9,8 @@ const LARGEST_EXPRESSION: u32 = 1 << 24;
 impl Story {
     /// Names the first table that does not fit the others.
     pub fn validate(&self) -> Result<(), &'static str> {
-        let checks: [(&str, fn(&Self) -> bool); 8] = [
+        type Check = fn(&Story) -> bool;
+        let checks: [(&str, Check); 8] = [
             ("slots", Self::slots_fit),
             ("expressions", Self::expressions_fit),
             ("variables", Self::variables_fit),

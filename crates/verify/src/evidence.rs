@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use storyproof_diagnostic::{Code, Severity};
 use storyproof_engine::Input;
 use storyproof_story::*;
 
@@ -48,6 +49,25 @@ pub enum ProblemKind {
     FleeLoop(Pc),
 }
 
+impl ProblemKind {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::EndingUnreachable(_) => Code::EndingUnreachable,
+            Self::EffectLoop => Code::EffectLoop,
+            Self::Runaway | Self::DivisionByZero(_) | Self::RuleFault(..) => Code::Fault,
+            Self::Trap | Self::Softlock(_) => Code::Softlock,
+            Self::NeverBroken(_) | Self::NotPossible(_) | Self::NotAlwaysPossible(..) => Code::RuleBroken,
+            Self::Dead(_) => Code::DeadContent,
+            Self::Overdraw(_) => Code::Overdraw,
+            Self::FleeLoop(_) => Code::FleeLoop,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.code().severity() == Severity::Error
+    }
+}
+
 /// A state from which some goal can no longer be reached.
 #[derive(Default)]
 pub struct DeadEnd {
@@ -66,6 +86,8 @@ pub struct Fatal {
     /// Its position in the witness.
     pub step: usize,
     pub culprit: Culprit,
+    /// If not, the goal was lost somewhere about here, and is proved lost only at the witness's end.
+    pub is_sure: bool,
 }
 
 /// The part of the story that a step sets going.
@@ -77,7 +99,7 @@ pub enum Culprit {
     Host(VariableId),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Loss {
     /// The stage can no longer be triggered.
     Stage(StageId),

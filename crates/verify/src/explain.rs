@@ -133,7 +133,7 @@ fn finding(world: &World, start: &State, problem: &Problem) -> Result<Diagnostic
         Some(inputs) => {
             let replay = replay(world, start, inputs)
                 .filter(|replay| bears_out(story, &problem.kind, replay))
-                .ok_or_else(|| code(&problem.kind))?;
+                .ok_or_else(|| problem.kind.code())?;
             (occurrence(story, &problem.kind, inputs, &replay), Some(replay.steps))
         }
     };
@@ -152,21 +152,6 @@ fn finding(world: &World, start: &State, problem: &Problem) -> Result<Diagnostic
         );
     }
     Ok(finding)
-}
-
-fn code(kind: &ProblemKind) -> Code {
-    match kind {
-        ProblemKind::EndingUnreachable(_) => Code::EndingUnreachable,
-        ProblemKind::EffectLoop => Code::EffectLoop,
-        ProblemKind::Runaway | ProblemKind::DivisionByZero(_) | ProblemKind::RuleFault(..) => Code::Fault,
-        ProblemKind::Trap | ProblemKind::Softlock(_) => Code::Softlock,
-        ProblemKind::NeverBroken(_) | ProblemKind::NotPossible(_) | ProblemKind::NotAlwaysPossible(..) => {
-            Code::RuleBroken
-        }
-        ProblemKind::Dead(_) => Code::DeadContent,
-        ProblemKind::Overdraw(_) => Code::Overdraw,
-        ProblemKind::FleeLoop(_) => Code::FleeLoop,
-    }
 }
 
 /// Whether the engine ended up where the problem says that it would.
@@ -193,7 +178,7 @@ fn bears_out(story: &Story, kind: &ProblemKind, replay: &Replay) -> bool {
 
 /// Words for something that no play does.
 fn absence(story: &Story, kind: &ProblemKind) -> Diagnostic {
-    let new = |span, message: String| Diagnostic::new(code(kind), span, message);
+    let new = |span, message: String| Diagnostic::new(kind.code(), span, message);
     match *kind {
         ProblemKind::EndingUnreachable(ending) => {
             let Declared { name, span } = &story[ending];
@@ -231,7 +216,7 @@ fn absence(story: &Story, kind: &ProblemKind) -> Diagnostic {
 
 /// Words for something that the replayed witness does.
 fn occurrence(story: &Story, kind: &ProblemKind, inputs: &[Input], replay: &Replay) -> Diagnostic {
-    let new = |span, message: String| Diagnostic::new(code(kind), span, message);
+    let new = |span, message: String| Diagnostic::new(kind.code(), span, message);
     let at = |pc: Pc, message: String| new(story.site(pc).span, message).about(story.full_name(story.heading_at(pc)));
     let stopped_at = if let At::Script(pc) = replay.state.control().at { Some(pc) } else { None };
     match kind {
@@ -284,7 +269,7 @@ fn occurrence(story: &Story, kind: &ProblemKind, inputs: &[Input], replay: &Repl
         .help("offer a way out that has no condition, such as an option that ends the script"),
         ProblemKind::Softlock(dead_end) => {
             let mut finding = dead_end_finding(story, Code::Softlock, dead_end, inputs, "no ending can be reached");
-            finding.folded = dead_end.fatal.is_none() || (dead_end.meets_loop && dead_end.losses.is_empty());
+            finding.folded = dead_end.fatal.is_none() || dead_end.meets_loop;
             finding.help("keep the player from this step until it is safe, or give them another way on")
         }
         ProblemKind::NotAlwaysPossible(rule, dead_end) => {
@@ -349,7 +334,8 @@ fn dead_end_finding(story: &Story, code: Code, dead_end: &DeadEnd, inputs: &[Inp
     let step = spell(story, inputs[fatal.step]).map_or("this".into(), |step| format!("`{step}`"));
     let place = heading.filter(|_| !matches!(inputs[fatal.step], Input::Talk(_) | Input::Touch(_) | Input::Start(_)));
     let place = place.map_or(String::new(), |heading| format!(" at `{}`", story.full_name(heading)));
-    let mut finding = Diagnostic::new(code, span, format!("after {step}{place}, {consequence}"));
+    let rest = if fatal.is_sure { "" } else { " and the steps around it" };
+    let mut finding = Diagnostic::new(code, span, format!("after {step}{place}{rest}, {consequence}"));
     for (loss, joint) in dead_end.losses.iter().zip([": ", ", and "]) {
         let (words, span) = match *loss {
             Loss::Stage(stage) => (

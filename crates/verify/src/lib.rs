@@ -3,13 +3,15 @@
 //! It runs the engine's own interpreter, and replays every playthrough in the engine before it gives
 //! one out. It does not print; the report crate does.
 
+mod blame;
 mod evidence;
 mod explain;
 mod explicit;
 mod from_save;
 mod limits;
-mod reduce;
+mod proof;
 mod replay;
+mod space;
 
 use std::time::{Duration, Instant};
 
@@ -18,8 +20,8 @@ use storyproof_diagnostic::{Code, Diagnostic, Span};
 use storyproof_engine::State;
 use storyproof_story::Story;
 
-use crate::limits::Limits;
 pub use crate::limits::Progress;
+use crate::{evidence::Evidence, limits::Limits};
 
 /// How to decide.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +31,12 @@ pub enum Strategy {
     Auto,
     /// Enumerate every state.
     Explicit,
+    /// Only the proofs that `Auto` uses on large worlds, so that tests can hold them against enumeration.
+    /// Without `guided` play, they must find every playthrough by themselves too.
+    Symbolic {
+        /// Whether guided play is used.
+        guided: bool,
+    },
 }
 
 /// How to verify, and when to give up.
@@ -124,20 +132,49 @@ pub struct Stats {
     pub time: Duration,
 }
 
+/// Decision diagrams and long scripts are walked by recursion. Only the part that is used takes memory.
+const STACK_BYTES: usize = 256 << 20;
+/// A world whose states fit in this is enumerated, which is quick and gives the shortest playthroughs.
+const SMALL_WORLD_BYTES: u64 = 2 << 20;
+
+fn decide(story: &Story, start: &State, strategy: Strategy, limits: &Limits<'_>) -> Evidence {
+    match strategy {
+        Strategy::Explicit => return explicit::decide(story, start, limits),
+        Strategy::Symbolic { guided } => return proof::decide(story, start, guided, limits),
+        Strategy::Auto => {}
+    }
+    if let Some(evidence) = explicit::decide_if_within(story, start, &limits.with_memory(SMALL_WORLD_BYTES)) {
+        return evidence;
+    }
+    // Enumeration has no blind spots, so it gets the rest of the time for whatever the proofs leave open.
+    let proved = proof::decide(story, start, true, limits);
+    if proved.undecided.is_empty() {
+        return proved;
+    }
+    let enumerated = explicit::decide(story, start, limits);
+    let merit = |evidence: &Evidence| {
+        (evidence.undecided.is_empty(), evidence.problems.iter().any(|problem| problem.kind.is_error()))
+    };
+    if merit(&enumerated) > merit(&proved) { enumerated } else { proved }
+}
+
 /// Runs the static checks, and then decides everything that they cannot.
 pub fn verify(world: &World, options: &Options<'_>) -> Verification {
     let started = Instant::now();
     let limits = Limits::new(options, started);
     let start = options.from.cloned().unwrap_or_else(|| State::new(&world.story, 0));
     let run = || {
-        let (checked, evidence) =
-            rayon::join(|| storyproof_graph::check(&world.story), || explicit::decide(&world.story, &start, &limits));
+        let (checked, evidence) = rayon::join(
+            || storyproof_graph::check(&world.story),
+            || decide(&world.story, &start, options.strategy, &limits),
+        );
         explain::explain(world, &start, evidence, checked)
     };
-    let mut verification = match rayon::ThreadPoolBuilder::new().num_threads(options.threads).build() {
-        Ok(pool) => pool.install(run),
-        Err(_) => run(),
-    };
+    let mut verification =
+        match rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(STACK_BYTES).build() {
+            Ok(pool) => pool.install(run),
+            Err(_) => run(),
+        };
     if options.from.is_some() {
         from_save::narrow(&world.story, &start, &mut verification);
     }
@@ -147,5 +184,5 @@ pub fn verify(world: &World, options: &Options<'_>) -> Verification {
 
 /// The story as the exhaustive search runs it: the same choices, with no text and only the slots that are read.
 pub fn reduced(story: &Story) -> Story {
-    reduce::Reduced::of(story, &State::new(story, 0)).story
+    space::Reduced::of(story, &State::new(story, 0)).story
 }

@@ -34,6 +34,11 @@ impl<'a> Limits<'a> {
         Self { started, timeout: options.timeout, max_memory: options.max_memory, progress: options.progress }
     }
 
+    /// The same with no more memory than this.
+    pub fn with_memory(&self, bytes: u64) -> Self {
+        Self { max_memory: self.max_memory.min(bytes), ..*self }
+    }
+
     pub fn check_time(&self) -> Result<(), Limit> {
         if self.started.elapsed() < self.timeout { Ok(()) } else { Err(Limit::Time(self.timeout)) }
     }

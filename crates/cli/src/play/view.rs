@@ -38,7 +38,8 @@ pub fn question(story: &Story, state: &State) -> Option<String> {
         Event::Shop(shop) => {
             let goods: Vec<_> =
                 shop.goods.iter().map(|(item, price)| format!("{} {price}", story[*item].name)).collect();
-            format!("For sale: {}. You have {} gold.", goods.join(", "), state.value(story, VariableId::GOLD))
+            let goods = if goods.is_empty() { "nothing".into() } else { goods.join(", ") };
+            format!("For sale: {goods}. You have {} gold.", state.value(story, VariableId::GOLD))
         }
         Event::Battle(_) => "How does the battle go?".into(),
         Event::Qte(steps) => format!("Quick! {}", steps.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")),

@@ -36,6 +36,13 @@ fn each_rule_of_the_language_gets_its_verdict() {
 }
 
 #[test]
+fn counters_are_decided_at_their_real_ranges() {
+    for world in folders_in("tests/cases/counters") {
+        check_verdicts(&world, "auto");
+    }
+}
+
+#[test]
 fn the_example_worlds_have_no_warnings_and_their_playthroughs_pass() {
     for world in folders_in("../../worlds") {
         assert_eq!(run(&world, &["verify", ".", "--deny", "warnings"]).0, 0, "{}", world.display());

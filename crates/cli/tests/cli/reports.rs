@@ -85,7 +85,7 @@ fn a_limit_is_inconclusive_and_a_warning_fails_only_when_denied() {
     let folder = folder_with(&[("a.md", b"# A\n[Give]: gold\n# B\n[Take]: gold 2")]);
     let exit = |options: &[&str]| run(folder.path(), &[&["verify", "a.md"], options].concat()).0;
     assert_eq!(exit(&["--strategy", "explicit", "--max-memory", "1M"]), 3);
-    assert_eq!(exit(&["--timeout", "0"]), 3);
+    assert_eq!(exit(&["--strategy", "explicit", "--timeout", "0"]), 3);
     assert_eq!(exit(&["--strategy", "explicit", "--max-memory", "1M", "--deny", "warnings"]), 1);
     assert_eq!(exit(&["--max-memory", "lots"]), 2);
 }

@@ -24,6 +24,9 @@ pub trait Values {
 /// Also writes slots, and hears of what a run does.
 #[allow(unused_variables)]
 pub trait Machine: Values {
+    /// Whether [`advance`](super::Interpreter::advance) also comes back after each instruction that
+    /// can fork on a value, so that a script can be traced a block at a time.
+    const STOPS_AFTER_TESTS: bool = false;
     /// Stores a value, clamped to the slot's range.
     fn store(&mut self, slot: SlotId, value: Self::Value);
     /// A run has entered a mark.

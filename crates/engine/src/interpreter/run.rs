@@ -23,22 +23,29 @@ impl<M: Machine> Interpreter<'_, M> {
             if self.control.steps > allowance {
                 return Stop::Winded;
             }
-            let progress = match self.control.at {
-                At::Script(pc) => self.script(pc),
-                At::Settle => self.settle().map(|()| None),
-                At::Trigger => self.trigger().map(|()| None),
-                At::Gate(to) => self.pass_gate(to).map(|()| None),
-            };
-            match progress {
-                Ok(None) => {}
-                Ok(Some(cue)) => return Stop::Cue(cue),
-                Err(Halt::Ask(code)) => self.control.pause = Pause::Ask(code),
-                Err(Halt::DivisionByZero(expr)) => {
-                    self.control.pause = Pause::Over(Outcome::Fault(Fault::DivisionByZero(expr)));
-                }
+            if let Some(cue) = self.advance() {
+                return Stop::Cue(cue);
             }
         }
         Stop::Paused
+    }
+
+    /// Runs a game that is [`Pause::Ready`] up to its next pause, cue or step, whichever comes first.
+    #[inline]
+    pub fn advance(&mut self) -> Option<CueId> {
+        let progress = match self.control.at {
+            At::Script(pc) => self.script(pc),
+            At::Settle => self.settle().map(|()| None),
+            At::Trigger => self.trigger().map(|()| None),
+            At::Gate(to) => self.pass_gate(to).map(|()| None),
+        };
+        progress.unwrap_or_else(|halt| {
+            self.control.pause = match halt {
+                Halt::Ask(code) => Pause::Ask(code),
+                Halt::DivisionByZero(expr) => Pause::Over(Outcome::Fault(Fault::DivisionByZero(expr))),
+            };
+            None
+        })
     }
 
     /// Moves on from a finished test, whose answers are then stale.
@@ -201,6 +208,10 @@ impl<M: Machine> Interpreter<'_, M> {
                 }
                 Instr::Sleep(time) => self.machine.slept(self.control.runner, Millis(time.into())),
                 Instr::Sprite(target, image) => self.put(story[target.or(self.control.runner)].sprite, image.0.into()),
+            }
+            if M::STOPS_AFTER_TESTS && matches!(story[pc], Instr::Unless(..) | Instr::Set(..) | Instr::Take(..)) {
+                self.control.at = At::Script(next);
+                return Ok(None);
             }
             pc = next;
         };

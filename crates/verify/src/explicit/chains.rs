@@ -6,10 +6,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use storyproof_engine::{Pause, STEP_LIMIT};
 
-use super::{
-    expand::{Expander, Space},
-    graph::Graph,
-};
+use super::graph::Graph;
+use crate::space::{Expander, Space};
 
 /// Whether the engine goes on counting steps across this pause.
 pub fn is_within_chain(pause: Pause) -> bool {

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use storyproof_engine::Pause;
 use storyproof_story::Field;
 
-use super::{expand::Space, places::Place};
 use crate::limits::Limit;
+use crate::space::{Place, Space};
 
 /// States are numbered in the order found, so a lower number is never further from the start, which is 0.
 pub struct Graph {

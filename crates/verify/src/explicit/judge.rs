@@ -19,10 +19,9 @@ use storyproof_story::*;
 
 use super::{
     chains, dead_ends,
-    expand::{Expander, Sightings, Space},
     graph::{Graph, Passage, States},
-    places::Runaway,
 };
+use crate::space::{Expander, Runaway, Sightings, Space, too_many_values};
 use crate::{
     Undecided,
     evidence::{Evidence, Problem, ProblemKind},
@@ -79,12 +78,7 @@ impl Judge<'_> {
     fn incompleteness(&self) -> Option<String> {
         let cut =
             self.graph.cut_by.map(|limit| limit.reason(&format!("after {} states, the search", self.graph.len())));
-        cut.or_else(|| {
-            let name = &self.story[self.space.reduced.sampled?].name;
-            Some(format!(
-                "the host can set `{name}` to too many values to try each; give it a narrower `min` and `max`"
-            ))
-        })
+        cut.or_else(|| Some(too_many_values(self.story, self.space.reduced.sampled?)))
     }
 
     fn is_open(&self, state: u32) -> bool {

@@ -5,21 +5,29 @@
 
 mod chains;
 mod dead_ends;
-mod endless;
-mod expand;
 mod graph;
 mod judge;
-mod places;
 mod search;
 mod table;
 
 use storyproof_engine::State;
 use storyproof_story::Story;
 
-use crate::{evidence::Evidence, limits::Limits};
+use crate::{
+    evidence::Evidence,
+    limits::Limits,
+    space::{Reduced, Space},
+};
 
 pub fn decide(story: &Story, start: &State, limits: &Limits<'_>) -> Evidence {
-    let space = expand::Space::new(story, start, limits);
+    let space = Space::new(story, Reduced::of(story, start), start, limits);
     let (graph, sightings) = search::search(&space);
     judge::judge(&space, &graph, &sightings)
+}
+
+/// The same, but `None` if the search is cut short.
+pub fn decide_if_within(story: &Story, start: &State, limits: &Limits<'_>) -> Option<Evidence> {
+    let space = Space::new(story, Reduced::of(story, start), start, limits);
+    let (graph, sightings) = search::search(&space);
+    graph.cut_by.is_none().then(|| judge::judge(&space, &graph, &sightings))
 }

@@ -17,11 +17,11 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    expand::{Expander, Sightings, Space},
     graph::Graph,
     table::{Entry, Table},
 };
 use crate::limits::{Limit, Progress};
+use crate::space::{Expander, Sightings, Space};
 
 /// Successors worth this many bytes make a batch: enough to pay for waking threads, and still in the cache.
 const BATCH_BYTES: usize = 3 << 20;

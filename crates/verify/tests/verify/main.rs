@@ -1,3 +1,4 @@
 mod agreement;
 mod findings;
 mod naive;
+mod proofs;

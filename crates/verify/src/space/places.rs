@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use storyproof_engine::{
-    Pause,
+    BattleOutcome, Input, Pause,
     interpreter::{At, Control},
 };
-use storyproof_story::{MarkId, Pc, StageId};
+use storyproof_story::{BodyId, MarkId, Pc, StageId, Story};
 
 /// All of a state but its slots.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +34,22 @@ pub struct Runaway {
     pub heading: MarkId,
     /// Whether it would never end; `None` if that could not be told.
     pub is_endless: Option<bool>,
+}
+
+impl Touch {
+    pub fn new(stage: StageId) -> Self {
+        Self { stage, slept: false, fled_from: None }
+    }
+
+    /// The same after some of the run: an input taken at some place by some runner, and the bodies put to sleep.
+    pub fn after(mut self, story: &Story, taken: Option<(Input, At, BodyId)>, sleepers: &[BodyId]) -> Self {
+        let body = story[self.stage].body;
+        self.slept |= sleepers.contains(&body);
+        if let Some((Input::Battle(BattleOutcome::Flee), At::Script(pc), _)) = taken.filter(|taken| taken.2 == body) {
+            self.fled_from = Some(pc);
+        }
+        self
+    }
 }
 
 pub const ROAMING: u32 = 0;

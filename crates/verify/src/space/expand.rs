@@ -3,106 +3,19 @@
 use std::collections::BTreeMap;
 
 use storyproof_engine::{
-    BattleOutcome, Fault, Input, Outcome, Pause, QteOutcome, State,
-    interpreter::{At, Exact, Interpreter, Machine, Packed, Reader, Stop},
+    Fault, Input, Outcome, Pause,
+    interpreter::{At, Control, Exact, Interpreter, Machine, Packed, Reader, Stop},
 };
 use storyproof_story::*;
 
 use super::{
-    endless,
-    places::{Place, PlaceCache, Places, ROAMING, Touch},
+    Space, endless,
+    places::{Place, PlaceCache, ROAMING, Touch},
 };
-use crate::{
-    limits::{Limit, Limits},
-    reduce::Reduced,
-};
+use crate::limits::Limit;
 
 /// Chains longer than this are watched for loops, which is slower than running them.
 const UNWATCHED_STEPS: u32 = 200;
-
-/// What every thread of one search shares.
-pub struct Space<'a> {
-    pub reduced: Reduced,
-    pub limits: &'a Limits<'a>,
-    pub places: Places,
-    /// Holds the number of a state's place.
-    pub place: Field,
-    pub start: Vec<u64>,
-    watches_fleeing: bool,
-    /// The items whose count is read.
-    items: Vec<VariableId>,
-    /// The items of which it is read whether they are equipped.
-    gear: Vec<(VariableId, SlotId)>,
-}
-
-impl<'a> Space<'a> {
-    pub fn new(original: &Story, start: &State, limits: &'a Limits<'a>) -> Self {
-        let mut reduced = Reduced::of(original, start);
-        let has_touch = original.stages.iter().any(|stage| stage.trigger == Trigger::Touch);
-        let watches_fleeing = has_touch && original.battles.iter().any(|battle| battle.flee.is_some());
-        let max = if watches_fleeing { i32::MAX } else { most_places(&reduced.story, start) };
-        let slot: SlotId = reduced.story.add(Slot { role: Role::Spare, min: 0, max, start: 0 });
-        reduced.story.pack();
-
-        let (story, places) = (&reduced.story, Places::new());
-        let mut words = story.layout.start.clone();
-        original.ids().for_each(|slot| story.field(slot).write(&mut words, start.slot(original, slot).into()));
-        let mut control = start.control().clone();
-        // The reduced story shows no messages, and so is never paused at one.
-        if let (Pause::Message(_), At::Script(pc)) = (control.pause, control.at) {
-            (control.pause, control.at) = (Pause::Ready, At::Script(pc.next()));
-        }
-        let number = if control.pause == Pause::Roaming {
-            ROAMING
-        } else {
-            places.cache().number(&Place { control, ..Place::default() })
-        };
-        story.field(slot).write(&mut words, number.into());
-        let items: Vec<_> = story.items().map(|(item, _)| item).filter(|&item| reduced.reads(item)).collect();
-        let gear = items
-            .iter()
-            .filter_map(|&item| Some((item, story[item].equipped().filter(|slot| reduced.is_read[slot.index()])?)));
-        Self {
-            place: *story.field(slot),
-            gear: gear.collect(),
-            items,
-            reduced,
-            limits,
-            places,
-            start: words,
-            watches_fleeing,
-        }
-    }
-
-    pub fn story(&self) -> &Story {
-        &self.reduced.story
-    }
-
-    /// Asks the interpreter a question about a packed state.
-    #[inline]
-    pub fn read<T>(&self, words: &[u64], question: impl FnOnce(&mut Reader<'_, &mut Packed<'_, &[u64]>>) -> T) -> T {
-        question(&mut Reader::new(self.story(), &mut Packed::new(self.story(), words)))
-    }
-}
-
-/// A bound on the places of a story. With no calls, queue or host answers, a place is a line and a runner.
-fn most_places(story: &Story, start: &State) -> i32 {
-    let has_more = story.code.iter().any(|instr| matches!(instr, Instr::Call(_) | Instr::Trigger(_)))
-        || !story.host_code.is_empty();
-    if has_more || start.control().at != At::Settle {
-        return i32::MAX;
-    }
-    let runners = story.runners();
-    let pauses = story.rows::<Pc>().filter(|(_, instr)| {
-        matches!(
-            instr,
-            Instr::Choose(_) | Instr::Battle(_) | Instr::Qte(_) | Instr::Random(_) | Instr::Shop(_) | Instr::Pick(_)
-        )
-    });
-    let pauses: usize = pauses.map(|(pc, _)| runners[story.heading_at(pc).index()].len()).sum();
-    let (ends, runaways) = (story.endings.len() + story.divisions.len() + 3, story.marks.len() * 3);
-    (pauses + ends + runaways).try_into().unwrap_or(i32::MAX)
-}
 
 /// What runs did, apart from where they led.
 #[derive(Clone, Default)]
@@ -244,7 +157,7 @@ impl<'a> Expander<'a> {
         self.inputs.clear();
         match self.places.place(number).control.pause {
             Pause::Roaming => self.list_actions(from),
-            pause => self.list_answers(pause),
+            pause => self.space.list_answers(pause, &mut self.inputs),
         }
         for index in 0..self.inputs.len() {
             let input = self.inputs[index];
@@ -263,6 +176,22 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
+    /// The state after one input, if it is taken.
+    pub fn follow(&mut self, from: &[u64], input: Input) -> Result<Option<Successor<'_>>, Limit> {
+        self.notes.origin = Some((0, input));
+        let steps = self.take(from, self.space.place.read(from) as u32, input)?;
+        Ok(steps.map(|steps| Successor {
+            input,
+            words: &self.words,
+            steps,
+            trail: self.notes.trail.as_deref().unwrap_or_default(),
+        }))
+    }
+
+    pub fn place_of(&mut self, words: &[u64]) -> &Place {
+        self.places.place(self.space.place.read(words) as u32)
+    }
+
     #[inline]
     fn list_actions(&mut self, from: &[u64]) {
         let (space, story) = (self.space, self.space.story());
@@ -279,45 +208,8 @@ impl<'a> Expander<'a> {
                 }
             }
             self.inputs.extend(story[scene].exits.iter().map(|exit| Input::Walk(exit.to)));
-            self.inputs.extend(story.entries.iter().copied().map(Input::Start));
-            for &(item, equipped) in &space.gear {
-                self.inputs.push(if reader.number(equipped) == 0 { Input::Equip(item) } else { Input::Unequip(item) });
-            }
-            for (variable, values) in &space.reduced.host_values {
-                self.inputs.extend(values.iter().map(|&value| Input::Set(*variable, value)));
-            }
+            space.list_host_actions(|slot| reader.number(slot) != 0, &mut self.inputs);
         });
-    }
-
-    fn list_answers(&mut self, pause: Pause) {
-        let (space, story, inputs) = (self.space, self.space.story(), &mut self.inputs);
-        let items = space.items.iter().copied();
-        match pause {
-            Pause::Roaming | Pause::Over(_) => {}
-            Pause::Ready | Pause::Message(_) | Pause::Host(_) => inputs.push(Input::Continue),
-            Pause::Ask(_) => inputs.extend([true, false].map(Input::Assume)),
-            Pause::Chance(random) => {
-                inputs.extend((1..=story[random].branches.len() as u32).chain([0]).map(Input::Roll))
-            }
-            Pause::Choice(choice) => {
-                inputs.extend((0..story[choice].options.len() as u32).map(Input::Choose));
-                inputs.extend(story[choice].dismissible.then_some(Input::Cancel));
-            }
-            Pause::Battle(_) => {
-                inputs.extend([BattleOutcome::Win, BattleOutcome::Lose, BattleOutcome::Flee].map(Input::Battle))
-            }
-            Pause::Qte(_) => inputs.extend([QteOutcome::Success, QteOutcome::Failure].map(Input::Qte)),
-            // A deal or a pick in things that nothing reads is as good as none.
-            Pause::Shop(shop) => {
-                let goods = story[shop].goods.iter().map(|good| good.0).filter(|&good| space.reduced.reads(good));
-                inputs.extend([Input::Leave].into_iter().chain(goods.map(Input::Buy)).chain(items.map(Input::Sell)));
-            }
-            Pause::Pick(variable) => {
-                inputs.extend(
-                    [Input::Cancel].into_iter().chain(items.filter(|_| space.reduced.reads(variable)).map(Input::Pick)),
-                );
-            }
-        }
     }
 
     /// Leaves the state after `input` in `self.words`, and gives the steps that it took. `None` if it is refused.
@@ -371,20 +263,9 @@ impl<'a> Expander<'a> {
 
     fn watch_fleeing(&mut self, from: &[u64], input: Input, touch: Option<Touch>, at: At, runner: BodyId) {
         let story = self.space.story();
-        self.place.touch = match input {
-            Input::Touch(body) => {
-                let stage = self.space.read(from, |reader| reader.active_stage(body)).ok().flatten();
-                stage.map(|stage| Touch { stage, slept: false, fled_from: None })
-            }
-            _ => touch,
-        };
-        if let Some(touch) = &mut self.place.touch {
-            let body = story[touch.stage].body;
-            touch.slept |= self.notes.sleepers.contains(&body);
-            if let (Input::Battle(BattleOutcome::Flee), At::Script(pc), true) = (input, at, runner == body) {
-                touch.fled_from = Some(pc);
-            }
-        }
+        let stage = |body| self.space.read(from, |reader| reader.active_stage(body)).ok().flatten();
+        let touch = if let Input::Touch(body) = input { stage(body).map(Touch::new) } else { touch };
+        self.place.touch = touch.map(|touch| touch.after(story, Some((input, at, runner)), &self.notes.sleepers));
         self.notes.sleepers.clear();
         if let (Pause::Roaming, Some(Touch { stage, slept: false, fled_from: Some(battle) })) =
             (self.place.control.pause, self.place.touch)
@@ -395,15 +276,18 @@ impl<'a> Expander<'a> {
         }
     }
 
-    /// Whether walking into the body again leads to the same battle, or to a prompt of the same stage.
     fn starts_again(&self, stage: StageId, battle: Pc) -> bool {
-        let (story, mut words, mut control) = (self.space.story(), self.words.clone(), self.place.control.clone());
-        let body = story[stage].body;
-        let is_same_stage = self.space.read(&words, |reader| reader.active_stage(body)) == Ok(Some(stage));
-        let mut again = Interpreter { story, machine: Packed::new(story, &mut words[..]), control: &mut control };
-        again.accept(Input::Touch(body)).is_ok()
-            && again.run(UNWATCHED_STEPS) == Stop::Paused
-            && (control.at == At::Script(battle)
-                || (is_same_stage && (control.pause.is_prompt() || matches!(control.pause, Pause::Chance(_)))))
+        let (story, mut words) = (self.space.story(), self.words.clone());
+        let machine = Packed::new(story, &mut words[..]);
+        starts_again(&mut Interpreter { story, machine, control: &mut self.place.control.clone() }, stage, battle)
     }
+}
+
+/// Whether walking into the body of `stage` again leads to the same battle, or to a prompt of the same stage.
+pub fn starts_again<M: Machine>(roaming: &mut Interpreter<'_, M>, stage: StageId, battle: Pc) -> bool {
+    let body = roaming.story[stage].body;
+    let is_same_stage = Reader::new(roaming.story, &mut roaming.machine).active_stage(body) == Ok(Some(stage));
+    let pauses = roaming.accept(Input::Touch(body)).is_ok() && roaming.run(UNWATCHED_STEPS) == Stop::Paused;
+    let Control { at, pause, .. } = *roaming.control;
+    pauses && (at == At::Script(battle) || (is_same_stage && (pause.is_prompt() || matches!(pause, Pause::Chance(_)))))
 }

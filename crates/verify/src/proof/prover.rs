@@ -1,0 +1,312 @@
+//! Answers "can this be reached?" and "can it always be?" on a slice, and widens the slice until it can tell.
+//!
+//! "No" needs the goal outside all that *may* be reached. "Yes" needs it inside what *must* be, and
+//! gives the steps. "Always" needs every state that may be reached to be one from which the goal must
+//! be reachable. Between those, the moves at the border are made sure, and the question is asked again.
+
+use foldhash::HashMap;
+use storyproof_story::SlotId;
+
+use super::{
+    Ground,
+    bits::{Bits, Change},
+    diagram::{ALL, Diagrams, Exhausted, Level, NONE, Node},
+    model::{Bounds, Model, Move, PointId, Target},
+    path,
+    saturate::Saturation,
+    slice::{Index, Slice, View},
+    walker::Step,
+};
+
+/// How much work one question may take, in steps on diagrams.
+pub const FULL_EFFORT: u64 = 400_000_000;
+
+/// How many moves that do more than feed a counter are made sure at once.
+const MOST_WIDENED: usize = 64;
+
+/// A state at a point of the model.
+#[derive(Clone)]
+pub struct Origin {
+    pub point: PointId,
+    pub words: Vec<u64>,
+}
+
+/// Some states at one point, and what to do there.
+#[derive(Clone)]
+pub struct Goal {
+    pub point: PointId,
+    pub states: Bounds,
+    /// Each way to finish, with the states in which it works. None if being there is enough.
+    pub finishes: Vec<(Node, Vec<Step>)>,
+}
+
+/// Why a question stays open.
+pub struct Open(pub String);
+
+pub struct Prover<'m> {
+    pub ground: &'m Ground<'m>,
+    pub model: &'m Model<'m>,
+    pub index: &'m Index,
+    pub diagrams: Diagrams<'m>,
+    pub slice: Slice<'m>,
+    pub origin: Origin,
+    pub is_guided: bool,
+    /// If not, "yes" comes with no steps, which saves finding them.
+    pub wants_steps: bool,
+    /// What may be reached, as of the last answer.
+    pub reached: Node,
+    /// How many of the moves that feed a counter the next widening may make sure.
+    quota: usize,
+}
+
+impl Goal {
+    pub fn at(point: PointId, states: Bounds) -> Self {
+        Self { point, states, finishes: Vec::new() }
+    }
+
+    /// For each point, the states in which one of its moves leads to a target in the states that `wanted` gives for it.
+    pub fn of_moves(
+        model: &Model<'_>,
+        rooms: usize,
+        diagrams: &mut Diagrams<'_>,
+        wanted: impl Fn(Target) -> Option<Bounds>,
+    ) -> Vec<Self> {
+        let mut goals = Vec::new();
+        for (id, point) in model.points.iter().enumerate().filter(|(id, point)| *id < rooms || point.flag.is_some()) {
+            let mut goal = Self::at(id, Bounds::NONE);
+            for (one, beyond) in
+                point.moves.iter().chain(&point.actions).filter_map(|one: &Move| Some((one, wanted(one.to)?)))
+            {
+                let states = one.relation.combine(beyond, |relation, set| diagrams.leading_into(relation, set));
+                goal.states = goal.states.combine(states, |a, b| diagrams.union(a, b));
+                goal.finishes.push((states.sure, one.steps.clone()));
+            }
+            goals.extend((goal.states.may != NONE).then_some(goal));
+        }
+        goals
+    }
+}
+
+impl<'m> Prover<'m> {
+    pub fn new(
+        ground: &'m Ground<'m>,
+        model: &'m Model<'m>,
+        index: &'m Index,
+        origin: Origin,
+        is_guided: bool,
+        effort: u64,
+    ) -> Self {
+        let mut diagrams = model.diagrams.with_effort(effort);
+        let is_settled = |var| {
+            model.bits.slot(var).is_some_and(|slot| ground.last_value(slot) == Some(ground.value(&origin.words, slot)))
+        };
+        let mut slice = Slice::new(ground, model, index, &mut diagrams, is_settled);
+        slice.want_point(&mut diagrams, origin.point);
+        Self { ground, model, index, diagrams, slice, origin, is_guided, wants_steps: true, reached: ALL, quota: 4 }
+    }
+
+    /// A state's bit at a level.
+    pub fn bit(&self, point: PointId, words: &[u64], level: Level) -> bool {
+        let Some((var, bit)) = Bits::at(level) else { return self.model.points[point].flag == Some(level) };
+        let value =
+            self.model.bits.slot(var).map_or(self.model.whereabouts(point), |slot| self.ground.value(words, slot));
+        self.model.bits.bit(var, value, bit)
+    }
+
+    pub fn is_in(&self, set: Node, state: &Origin) -> bool {
+        self.diagrams.contains(set, |level| self.bit(state.point, &state.words, level))
+    }
+
+    /// The set of one state, as far as it is tracked.
+    pub fn set_of(&mut self, Origin { point, words }: &Origin) -> Node {
+        let model = self.model;
+        let mut set = ALL;
+        for var in (0..model.bits.len()).filter(|&var| self.slice.is_tracked[var]) {
+            let value = model.bits.slot(var).map_or(model.whereabouts(*point), |slot| self.ground.value(words, slot));
+            set = model.bits.relation(&mut self.diagrams, var, (value, value), Change::Add(0), set);
+        }
+        let mut flags: Vec<_> = (0..model.points.len())
+            .filter(|&point| self.slice.keeps(point))
+            .filter_map(|id| Some((model.points[id].flag?, id == *point)))
+            .collect();
+        flags.sort_unstable();
+        let flag = |below, (level, is_set)| {
+            self.diagrams.node(level, if is_set { [NONE, NONE, NONE, below] } else { [below, NONE, NONE, NONE] })
+        };
+        let flags = flags.into_iter().fold(ALL, flag);
+        self.diagrams.compose(set, flags)
+    }
+
+    fn backward(&mut self, moves: &[Node], goal: Node, within: Node) -> Node {
+        let mut memo = HashMap::default();
+        let reversed: Vec<_> = moves.iter().map(|&relation| self.diagrams.reverse(relation, &mut memo)).collect();
+        Saturation::new(&mut self.diagrams, &reversed).close(goal, within)
+    }
+
+    /// The states of `within` that may be, or `surely` are, in a goal.
+    pub fn in_goals(&mut self, goals: &[Goal], surely: bool, within: Node) -> Node {
+        // Goals with the same states differ only in the lowest levels, so they are joined first.
+        let mut places: Vec<(Node, Node)> = Vec::new();
+        for goal in goals {
+            let (states, here) = (
+                self.slice.project(&mut self.diagrams, goal.states),
+                self.model.passage(&mut self.diagrams, goal.point, goal.point),
+            );
+            let states = if surely { states.sure } else { states.may };
+            match places.iter_mut().find(|(known, _)| *known == states && self.model.points[goal.point].flag.is_none())
+            {
+                Some((_, points)) => *points = self.diagrams.union(*points, here),
+                None => places.push((states, here)),
+            }
+        }
+        places.into_iter().fold(NONE, |all, (states, points)| {
+            let placed = self.diagrams.compose(states, points);
+            let found = Saturation::new(&mut self.diagrams, &[]).image(placed, within, ALL);
+            self.diagrams.union(all, found)
+        })
+    }
+
+    fn view_for(&mut self, goals: &[Goal]) -> View {
+        for goal in goals {
+            self.slice.want_point(&mut self.diagrams, goal.point);
+            [goal.states.may, goal.states.sure]
+                .into_iter()
+                .for_each(|states| self.slice.want_set(&self.diagrams, states));
+        }
+        let view = self.slice.view(&mut self.diagrams);
+        let origin = self.set_of(&self.origin.clone());
+        self.reached = Saturation::new(&mut self.diagrams, &view.may).close(origin, ALL);
+        view
+    }
+
+    /// The widest counter that is tracked, which is what makes a question hard.
+    fn hardest(&self) -> Option<SlotId> {
+        let bits = &self.model.bits;
+        (0..bits.len())
+            .filter(|&var| self.slice.is_tracked[var])
+            .filter_map(|var| bits.slot(var))
+            .find(|&slot| self.ground.is_counter(slot))
+    }
+
+    pub fn check(&self) -> Result<(), Open> {
+        self.diagrams
+            .check()
+            .map_err(|exhausted| Open(super::reason(exhausted, self.hardest().map(|slot| self.ground.name(slot)))))
+    }
+
+    /// Steps that reach a goal, or `None` if nothing does.
+    pub fn reach(&mut self, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
+        loop {
+            let view = self.view_for(goals);
+            let hit = self.in_goals(goals, false, self.reached);
+            self.check()?;
+            if hit == NONE {
+                return Ok(None);
+            } else if let Some(steps) = self.attempt(&view, goals)? {
+                return Ok(Some(steps));
+            }
+        }
+    }
+
+    /// Gives sure steps to a goal that may be reached, or widens the slice on the way to it.
+    fn attempt(&mut self, view: &View, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
+        let target = self.in_goals(goals, true, self.reached);
+        let winning = self.backward(&view.must, target, self.reached);
+        self.check()?;
+        if self.is_in(winning, &self.origin) {
+            return if self.wants_steps {
+                path::find(self, view, goals, target, winning).map(Some)
+            } else {
+                Ok(Some(Vec::new()))
+            };
+        }
+        let doubtful = self.diagrams.difference(self.reached, winning);
+        self.widen(view, goals, doubtful, winning).map(|()| None)
+    }
+
+    /// Steps to a roaming state from which no goal can follow, or `None` if there is no such state.
+    pub fn strand(&mut self, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
+        let roaming: Vec<_> =
+            (0..self.ground.rooms.len()).map(|room| Goal::at(room, self.model.points[room].quiet)).collect();
+        roaming.iter().for_each(|room| self.slice.want_set(&self.diagrams, room.states.may));
+        loop {
+            let view = self.view_for(goals);
+            let target = self.in_goals(goals, true, self.reached);
+            let winning = self.backward(&view.must, target, self.reached);
+            let doubtful = self.diagrams.difference(self.reached, winning);
+            let is_clear = roaming
+                .chunk_by(|a, b| a.states == b.states)
+                .all(|rooms| self.in_goals(rooms, false, doubtful) == NONE);
+            self.check()?;
+            if is_clear {
+                return Ok(None);
+            }
+            let target = self.in_goals(goals, false, self.reached);
+            let hopeful = self.backward(&view.may, target, self.reached);
+            let lost = self.diagrams.difference(self.reached, hopeful);
+            let stranded = roaming
+                .chunk_by(|a, b| a.states == b.states)
+                .map(|rooms| (rooms, self.in_goals(rooms, false, lost)))
+                .find(|(_, hit)| *hit != NONE);
+            self.check()?;
+            let Some((rooms, hit)) = stranded else {
+                self.widen(&view, goals, doubtful, winning)?;
+                continue;
+            };
+            let is_lost = |room: &Goal| {
+                Goal::at(
+                    room.point,
+                    room.states.combine(Bounds { sure: hit, may: hit }, |a, b| self.diagrams.compose(a, b)),
+                )
+            };
+            let dead_ends: Vec<_> = rooms.iter().map(is_lost).collect();
+            // Whether the player roams there may turn on a counter that is left out.
+            if rooms.iter().filter(|room| self.slice.make_sure(&mut self.diagrams, room.states.may)).count() == 0
+                && let Some(steps) = self.attempt(&view, &dead_ends)?
+            {
+                return Ok(Some(steps));
+            }
+        }
+    }
+
+    /// Makes sure of some of the moves that may lead from `from` into `into`, the most gainful first.
+    fn widen(&mut self, view: &View, goals: &[Goal], from: Node, into: Node) -> Result<(), Open> {
+        if self.in_goals(goals, true, self.reached) != self.in_goals(goals, false, self.reached)
+            && goals.iter().filter(|goal| self.slice.make_sure(&mut self.diagrams, goal.states.may)).count() > 0
+        {
+            return Ok(());
+        }
+        let mut unsure: Vec<_> = view.edges.iter().filter(|(_, relation)| relation.may != relation.sure).collect();
+        unsure.sort_by_cached_key(|(edge, _)| {
+            (self.slice.price(*edge, 2), std::cmp::Reverse(self.index.edges[*edge].action.gain))
+        });
+        let mut crosses = HashMap::default();
+        // One more chest or patch always helps a little, so those wait until nothing else stands in the way.
+        // If making sure of the border is not enough, something further in is vague or unsure.
+        for (of_donors, anywhere) in [(false, false), (true, false), (false, true), (true, true)] {
+            let mut widened = 0;
+            for (edge, relation) in &unsure {
+                let (edge, quota) = (&self.index.edges[*edge], if of_donors { self.quota } else { MOST_WIDENED });
+                let image = |diagrams: &mut Diagrams<'_>| {
+                    Saturation::new(diagrams, &[]).image(relation.may, from, into) != NONE
+                };
+                if widened < quota
+                    && self.slice.is_donor(edge) == of_donors
+                    && (anywhere || *crosses.entry(relation.may).or_insert_with(|| image(&mut self.diagrams)))
+                {
+                    widened += usize::from(self.slice.make_sure(&mut self.diagrams, edge.action.relation.may));
+                }
+            }
+            self.check()?;
+            if widened > 0 {
+                self.quota += widened * usize::from(of_donors);
+                return Ok(());
+            }
+        }
+        Err(Open(super::vague_reason(self.model.vague.or(self.hardest()).map(|slot| self.ground.name(slot)))))
+    }
+
+    pub fn too_long(&self) -> Open {
+        Open(super::reason(Exhausted::Effort, self.hardest().map(|slot| self.ground.name(slot))))
+    }
+}
