@@ -53,7 +53,8 @@ impl Campaigns {
                 Some(_) => &["softlock"],
             };
             // A player who is about to meet the herald may or may not have another way on.
-            let is_right = found.first() == expected.first() && found.iter().all(|code| expected.contains(code));
+            let is_right = expected.first().is_none_or(|code| found.contains(code))
+                && found.iter().all(|code| expected.contains(code));
             let open = report.verification.map_or(0, |verification| verification.undecided.len());
             wrong += usize::from(!is_right || open > 0);
             let Campaign { economy, spelling, chapter_length, relocking, .. } = campaign;

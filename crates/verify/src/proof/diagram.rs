@@ -265,6 +265,22 @@ impl<'a> Diagrams<'a> {
         set == ALL
     }
 
+    /// Whether a set has some state with the bits that `known` gives.
+    pub fn meets(&self, set: Node, known: impl Fn(Level) -> Option<bool>) -> bool {
+        let (mut pending, mut visited) = (vec![set], foldhash::HashSet::default());
+        while let Some(node) = pending.pop() {
+            let (level, [zero, _, _, one]) = self.nodes[node.0 as usize];
+            if node == ALL {
+                return true;
+            } else if level > 0 && visited.insert(node) {
+                let bit = known(level);
+                pending
+                    .extend((bit != Some(true)).then_some(zero).into_iter().chain((bit != Some(false)).then_some(one)));
+            }
+        }
+        false
+    }
+
     /// Adds to `flips` the levels that a relation changes in one state. Says whether it applies there.
     pub fn follow(&self, relation: Node, bit: &impl Fn(Level) -> bool, flips: &mut Vec<Level>) -> bool {
         let (level, children) = self.nodes[relation.0 as usize];

@@ -4,6 +4,7 @@
 //! a [`model`] of exact relations on [`diagram`]s, and the [`prover`] answers each question on the
 //! [`slice`] of it that the question depends on. Each module's opening says why it loses nothing.
 
+mod aim;
 mod bits;
 mod chains;
 mod dead_end;

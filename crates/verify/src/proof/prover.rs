@@ -8,14 +8,14 @@ use foldhash::HashMap;
 use storyproof_story::SlotId;
 
 use super::{
-    Ground,
+    Ground, aim,
     bits::{Bits, Change},
     diagram::{ALL, Diagrams, Exhausted, Level, NONE, Node},
     model::{Bounds, Model, Move, PointId, Target},
     path,
     saturate::Saturation,
     slice::{Index, Slice, View},
-    walker::Step,
+    walker::{Happening, Step},
 };
 
 /// How much work one question may take, in steps on diagrams.
@@ -196,13 +196,24 @@ impl<'m> Prover<'m> {
 
     /// Steps that reach a goal, or `None` if nothing does.
     pub fn reach(&mut self, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
+        self.reach_or_play(goals, None)
+    }
+
+    /// The same. If the goals lead to a happening, play looks for it before any slice but the first is tried.
+    pub fn reach_or_play(
+        &mut self,
+        goals: &[Goal],
+        mut happening: Option<Happening>,
+    ) -> Result<Option<Vec<Step>>, Open> {
         loop {
             let view = self.view_for(goals);
             let hit = self.in_goals(goals, false, self.reached);
             self.check()?;
             if hit == NONE {
                 return Ok(None);
-            } else if let Some(steps) = self.attempt(&view, goals)? {
+            } else if let Some(steps) =
+                self.attempt(&view, goals)?.or_else(|| aim::by_play(self, goals, happening.take()?))
+            {
                 return Ok(Some(steps));
             }
         }

@@ -182,7 +182,7 @@ impl<'m> Answer<'_, 'm> {
                     Happening::Holds(rule) => self.proof.rule_goals(&mut prover, rule, |value| value == Ok(true)),
                     _ => self.proof.goals(&mut prover, |other| other == happening),
                 };
-                let Some(steps) = prover.reach(&goals)? else { return Ok(None) };
+                let Some(steps) = prover.reach_or_play(&goals, Some(happening))? else { return Ok(None) };
                 steps
             }
         };
@@ -328,7 +328,7 @@ impl<'m> Answer<'_, 'm> {
             let Some(mark) = story.ids::<MarkId>().rfind(|mark| is_entered[mark.index()].is_none()) else { break };
             let mut prover = self.prover()?;
             let goals = self.proof.goals(&mut prover, |happening| happening == Happening::Mark(mark));
-            match prover.reach(&goals) {
+            match prover.reach_or_play(&goals, Some(Happening::Mark(mark))) {
                 Ok(Some(steps)) => {
                     is_entered[mark.index()] = Some(true);
                     // What one play has missed, such as all that lies past some narrow place, the next may well see.

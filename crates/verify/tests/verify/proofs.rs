@@ -29,7 +29,8 @@ fn each_planted_fault_is_found_in_each_shape_of_campaign_and_a_sound_one_passes(
             Fault::ImpossibleEnding => Code::EndingUnreachable,
             _ => Code::Softlock,
         });
-        assert_eq!(errors(&verification).first().map(|finding| finding.code), expected, "seed {seed}");
+        // An effect loop may be the only way on, which makes it a softlock too.
+        assert_eq!(errors(&verification).iter().map(|finding| finding.code).min(), expected, "seed {seed}");
         assert_eq!(verification.undecided, [], "seed {seed}");
     }
 }
