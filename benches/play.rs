@@ -64,7 +64,9 @@ fn group<'c>(criterion: &'c mut Criterion, name: &str, lines: usize) -> Benchmar
 fn beside_bladeink(criterion: &mut Criterion) {
     for lines in [1_000, 10_000, 100_000] {
         let (files, ink) = twin_stories(lines, 1);
-        let (story, json) = (files.world().story, bladeink_compiler::Compiler::new().compile(&ink).unwrap());
+        // Each runs what it loads from its own compiled file, as a game does.
+        let (bytes, json) = (files.world().story.to_bytes(), bladeink_compiler::Compiler::new().compile(&ink).unwrap());
+        let story = Story::from_bytes(&bytes).unwrap();
         let new_ink = || bladeink::story::Story::new(&json).unwrap();
         let (mut ours, mut theirs) = (String::new(), String::new());
         play(&story, &mut State::new(&story, 0), usize::MAX, |line| ours += line);
@@ -77,7 +79,7 @@ fn beside_bladeink(criterion: &mut Criterion) {
         compile.bench_function("bladeink", |bencher| bencher.iter(|| bladeink_compiler::Compiler::new().compile(&ink)));
         compile.finish();
 
-        let (mut load, bytes) = (group(criterion, "load", lines), story.to_bytes());
+        let mut load = group(criterion, "load", lines);
         load.bench_function("storyproof", |bencher| bencher.iter(|| Story::from_bytes(&bytes)));
         load.bench_function("bladeink", |bencher| bencher.iter(new_ink));
         load.finish();

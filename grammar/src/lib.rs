@@ -1,7 +1,4 @@
-//! The grammars, and the parsers that pest derives from them.
-//!
-//! Each rule reads one line or a part of one, with full-width punctuation already folded to ASCII.
-//! Indentation, trees and error messages belong to the syntax crate.
+#![doc = include_str!("../README.md")]
 #![allow(missing_docs, reason = "pest generates the rule enums")]
 
 macro_rules! grammar {

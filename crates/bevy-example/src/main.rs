@@ -25,10 +25,16 @@ struct Game {
 }
 
 fn main() -> AppExit {
-    let folder = std::env::args_os().nth(1).map_or(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("mod"), PathBuf::from);
+    let folder =
+        std::env::args_os().nth(1).map_or(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("mod"), PathBuf::from);
     let compiled = storyproof_compile::compile_path(&folder);
     for mistake in &compiled.diagnostics {
-        eprintln!("{}:{}: {}", compiled.sources.path(mistake.span), compiled.sources.line(mistake.span), mistake.message);
+        eprintln!(
+            "{}:{}: {}",
+            compiled.sources.path(mistake.span),
+            compiled.sources.line(mistake.span),
+            mistake.message
+        );
     }
     let Some(world) = compiled.world else { return AppExit::error() };
     let game = Game { state: engine::State::new(&world.story, 0), story: world.story, runner: default(), chain: None };
@@ -86,7 +92,12 @@ fn play_qte(mut game: ResMut<Game>, time: Res<Time>, mut keys: MessageReader<Key
 }
 
 /// Enter dismisses a message, or takes the first thing on offer.
-fn advance_story(mut game: ResMut<Game>, time: Res<Time>, keys: Res<ButtonInput<KeyCode>>, mut exit: MessageWriter<AppExit>) {
+fn advance_story(
+    mut game: ResMut<Game>,
+    time: Res<Time>,
+    keys: Res<ButtonInput<KeyCode>>,
+    mut exit: MessageWriter<AppExit>,
+) {
     game.send(Input::Wait(qte::Millis(time.delta().as_millis() as u64)));
     match game.state.pause() {
         Pause::Over(Outcome::Ending(ending)) => {
@@ -106,7 +117,9 @@ fn advance_story(mut game: ResMut<Game>, time: Res<Time>, keys: Res<ButtonInput<
 /// Taps, every other frame, the key that the game is waiting for.
 fn stand_in_player(game: Res<Game>, mut held: Local<Option<KeyCode>>, mut keys: MessageWriter<KeyboardInput>) {
     let mut wanted = KeyCode::Enter;
-    if let (Pause::Qte(id), Some(progress)) = (game.state.pause(), game.chain.and_then(|chain| game.runner.progress(chain))) {
+    if let (Pause::Qte(id), Some(progress)) =
+        (game.state.pause(), game.chain.and_then(|chain| game.runner.progress(chain)))
+    {
         game.story[id].steps[progress.step].clone().map_key(|name| wanted = key_named(name));
     }
     let (key_code, state) = match held.take() {

@@ -1,7 +1,4 @@
-//! Compiles a world: manifest and Markdown, to a resolved [`model`], to a [`Story`].
-//!
-//! One run reports every mistake that makes a world unusable. It does not judge whether the story
-//! works; the graph and verify crates do.
+#![doc = include_str!("../README.md")]
 
 mod folder;
 mod link;

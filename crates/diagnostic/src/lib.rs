@@ -1,6 +1,4 @@
-//! Mistakes as data: a stable code, a place in a source file and a next step.
-//!
-//! It does not print them; the report crate does.
+#![doc = include_str!("../README.md")]
 
 mod code;
 mod sources;

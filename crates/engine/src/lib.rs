@@ -1,6 +1,4 @@
-//! Runs a compiled story: a [`State`] and an [`Input`] give a new state and [`Event`]s.
-//!
-//! It has no clock, files or parser. The same story, seed and inputs give the same events everywhere.
+#![doc = include_str!("../README.md")]
 #![no_std]
 
 extern crate alloc;

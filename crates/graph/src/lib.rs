@@ -1,6 +1,4 @@
-//! What can be told of a story with no search: who depends on whom, and what can never happen.
-//!
-//! It never runs the story. Only what is certain is reported as an error.
+#![doc = include_str!("../README.md")]
 
 mod access;
 mod cycles;

@@ -1,6 +1,4 @@
-//! When two spellings are the same name.
-//!
-//! It stands apart from the parser, so that a game can match the names in a save without it.
+#![doc = include_str!("../README.md")]
 
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;

@@ -1,6 +1,4 @@
-//! Playthroughs: the `.play` format, read, written and run on the engine.
-//!
-//! It reads no files and prints nothing.
+#![doc = include_str!("../README.md")]
 
 mod describe;
 mod parse;

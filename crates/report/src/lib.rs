@@ -1,6 +1,4 @@
-//! A run's findings with their verdict, as text for people or as JSON.
-//!
-//! It builds strings and leaves printing to the caller. Whatever a story says stays text in every format.
+#![doc = include_str!("../README.md")]
 
 mod human;
 mod json;

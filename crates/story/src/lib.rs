@@ -1,6 +1,4 @@
-//! The compiled story: tables, and instructions over numbered slots.
-//!
-//! Plain data. It neither parses nor runs anything: the compiler makes it and the engine reads it.
+#![doc = include_str!("../README.md")]
 #![no_std]
 
 extern crate alloc;

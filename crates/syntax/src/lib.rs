@@ -1,6 +1,4 @@
-//! Text to trees. Every part of a tree is a [`Fragment`] of the source, so nothing typed is lost.
-//!
-//! It knows no names: whether `Dahu:` is a speaker or `[Give]` a command is the compiler's to say.
+#![doc = include_str!("../README.md")]
 
 pub mod arguments;
 mod comments;

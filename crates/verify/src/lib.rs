@@ -1,7 +1,4 @@
-//! Decides what can and cannot happen in a story: proved, refuted with a playthrough, or undecided.
-//!
-//! It runs the engine's own interpreter, and replays every playthrough in the engine before it gives
-//! one out. It does not print; the report crate does.
+#![doc = include_str!("../README.md")]
 
 mod blame;
 mod evidence;
