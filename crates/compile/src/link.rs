@@ -95,7 +95,8 @@ fn find_entries(story: &mut Story) {
         // A stage's own conditions are what leads to it; starting it directly would pass them by.
         let is_guarded = stage.after.or(stage.when).or(stage.needs).is_some()
             || stage.once.is_some()
-            || stage.trigger != Trigger::Talk;
+            || stage.trigger != Trigger::Talk
+            || story[story[stage.body].presence].start != Presence::Present as i32;
         is_led_to[stage.mark.index()] |= is_guarded;
         stage.otherwise.into_iter().for_each(|heading| is_led_to[heading.index()] = true);
     }

@@ -96,7 +96,7 @@ fn playthrough(steps: &[String]) -> String {
             [format!("# {hidden} more lines; `--format json` has them all")],
         );
     }
-    if lines.is_empty() { "# just start the game".into() } else { lines.join("\n") }
+    if lines.is_empty() { "# no step is needed".into() } else { lines.join("\n") }
 }
 
 fn counted(count: usize, noun: &str) -> String {
@@ -191,6 +191,16 @@ impl Report {
         }
         if needed.len() > MOST_OF_A_KIND {
             _ = writeln!(text, "  // {} more; `--format json` has them all", needed.len() - MOST_OF_A_KIND);
+        }
+        if !verification.inferred_entries.is_empty() {
+            let entries = harmless(&listed(&verification.inferred_entries)).into_owned();
+            _ = writeln!(text, "assumed, as there is no world.ron: the game may start {entries} at any time");
+        }
+        if verification.is_from_save {
+            if needed.is_empty() && verification.endings.iter().any(|ending| ending.reachable == Some(true)) {
+                text.push_str("proved: this player can still finish\n");
+            }
+            return;
         }
         let is_clear = |code| {
             !self.findings.iter().any(|finding| finding.code == code) && !open.iter().any(|open| open.code == code)

@@ -205,7 +205,15 @@ fn stray(node: &Node<'_>, previous: Option<&Node<'_>>) -> Diagnostic {
         Some(Line::Bullet { kind: crate::Bullet::Other, words, .. }) => {
             format!("a branch on a condition is written ``- if `{}` ``", words.unticked())
         }
+        Some(Line::Text) if previous.is_some_and(|previous| is_numbered(previous.source)) => {
+            "if the line above is an option, begin it with a digit and a full stop: `1.`".into()
+        }
         _ => "line it up with the lines beside it; only an option or a branch has an indented script".into(),
     };
     node.source.error(Code::BadIndentation, "this line's indentation belongs to nothing").help(help)
+}
+
+/// Whether a line of prose begins like `1)`, `(1)` or `一、`.
+fn is_numbered(line: Fragment<'_>) -> bool {
+    line.text.chars().take(3).any(|c| matches!(crate::fold(c), ')' | '、'))
 }

@@ -91,6 +91,7 @@ pub fn explain(world: &World, start: &State, evidence: Evidence, checked: Vec<Di
         undecided,
         assumptions: story.rows().filter_map(assumption).collect(),
         stats: Stats { strategy, states, ..Stats::default() },
+        ..Verification::default()
     };
     add_static_findings(&mut verification, checked);
     verification

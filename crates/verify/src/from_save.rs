@@ -7,6 +7,7 @@ use storyproof_story::Story;
 use crate::Verification;
 
 pub fn narrow(story: &Story, saved: &State, verification: &mut Verification) {
+    verification.is_from_save = true;
     let Verification { endings, findings, undecided, .. } = verification;
     let is_lost = !endings.is_empty() && endings.iter().all(|ending| ending.reachable == Some(false));
     let is_excused =
@@ -25,7 +26,10 @@ pub fn narrow(story: &Story, saved: &State, verification: &mut Verification) {
             _ => (story.endings[0].span, story[saved.scene(story)].name.clone()),
         };
         let finding = Diagnostic::new(Code::Softlock, span, "from this save, no ending can be reached").about(subject);
-        let finding = finding.help("`verify` without `--from` shows the step that leads here, and what is lost by it");
+        let finding = finding.help(
+            "`play --load` and its `why` show what each body waits for. If `verify` passes without `--from`, the story has \
+             changed since the save: give such players another way on",
+        );
         let severity = if is_excused { Severity::Warning } else { Severity::Error };
         findings.push(Diagnostic { witness: Some(Vec::new()), severity, ..finding });
     }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use storyproof_compile::World;
 use storyproof_diagnostic::{Code, Diagnostic, Span};
 use storyproof_engine::State;
-use storyproof_story::Story;
+use storyproof_story::{Id, Story};
 
 pub use crate::limits::Progress;
 use crate::{evidence::Evidence, limits::Limits};
@@ -77,6 +77,10 @@ pub struct Verification {
     pub undecided: Vec<Undecided>,
     /// Each piece of opaque host code.
     pub assumptions: Vec<Assumption>,
+    /// With no manifest, the headings that the game is taken to start at will, other than by triggering a body.
+    pub inferred_entries: Vec<String>,
+    /// Whether it began at a save, and so asked only whether that player can finish.
+    pub is_from_save: bool,
     /// What it took.
     pub stats: Stats,
 }
@@ -175,8 +179,20 @@ pub fn verify(world: &World, options: &Options<'_>) -> Verification {
     if options.from.is_some() {
         from_save::narrow(&world.story, &start, &mut verification);
     }
+    verification.inferred_entries = inferred_entries(&world.story);
     verification.stats.time = started.elapsed();
     verification
+}
+
+fn inferred_entries(story: &Story) -> Vec<String> {
+    let mut is_first_stage = vec![false; story.marks.len()];
+    for body in &story.bodies {
+        body.stage(story[body.current].start.into())
+            .into_iter()
+            .for_each(|stage| is_first_stage[story[stage].mark.index()] = true);
+    }
+    let inferred = story.entries.iter().filter(|entry| story.any_heading_starts && !is_first_stage[entry.index()]);
+    inferred.map(|&entry| story.full_name(entry)).collect()
 }
 
 /// The story as the exhaustive search runs it: the same choices, with no text and only the slots that are read.

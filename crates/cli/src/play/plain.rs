@@ -32,8 +32,13 @@ pub fn run(game: &mut Game) {
         while let Pause::Message(_) = game.state.pause() {
             game.send(Input::Continue);
         }
-        let menu =
-            (1..).zip(view::menu(game.story(), &game.state)).map(|(number, (label, _))| format!("  {number}. {label}"));
+        let menu = (1..).zip(view::menu(game.story(), &game.state)).map(|(number, (label, input))| match input {
+            // `choose` counts hidden options too.
+            Input::Choose(position) if position + 1 != number => {
+                format!("  {number}. {label} (choose {})", position + 1)
+            }
+            _ => format!("  {number}. {label}"),
+        });
         let menu: Vec<_> =
             view::question(game.story(), &game.state).into_iter().chain(menu).map(Entry::Narration).collect();
         output::print(&(transcript(&game.log[shown.min(game.log.len())..]) + &transcript(&menu)));

@@ -110,7 +110,7 @@ pub fn why(story: &Story, state: &State) -> Vec<String> {
                 _ if Some(id) == current && story[body.current].start == stage.number => {
                     "ACTIVE as the first stage".into()
                 }
-                _ if Some(id) == current => "ACTIVE by a [Stage] command".into(),
+                _ if Some(id) == current => "ACTIVE by a [Stage] command, or as a save left it".into(),
                 _ if Some(id) < current => "passed".into(),
                 (_, Some(after)) if !holds(after) => format!("waits for {}", unmet(after)),
                 _ => "waits for a [Stage] command".into(),

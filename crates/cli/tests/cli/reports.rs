@@ -107,3 +107,10 @@ fn a_closed_pipe_keeps_the_exit_code() {
     let output = program(folder.path(), &["verify", "."]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
 }
+
+#[test]
+fn with_no_manifest_a_hidden_body_is_no_entry_and_the_report_names_those_that_are() {
+    let story = b"# Ann\n- once\n\n1. Help\n    [Spawn]: Bob\n2. Refuse\n### hum\nHm.\n# Bob\n- hidden\n\n[Ending]: x";
+    let (code, output) = run(folder_with(&[("a.md", story)]).path(), &["verify", "a.md"]);
+    assert!(code == 1 && output.contains("error[softlock]") && output.contains("may start `Ann.hum` at"), "{output}");
+}

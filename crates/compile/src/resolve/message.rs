@@ -7,7 +7,13 @@ use storyproof_syntax::{
     prose::{self, Prose, Run},
 };
 
-use super::{Resolver, anchor::hash, command, expr::Typed, script::Rest};
+use super::{
+    Resolver,
+    anchor::hash,
+    command::{self, Command},
+    expr::Typed,
+    script::Rest,
+};
 use crate::model::{Step, StepKind};
 
 /// What the words before a line's colon are.
@@ -42,6 +48,7 @@ impl Resolver<'_> {
                 }
                 None => prose.words,
             };
+            self.warn_of_stray_command(words);
             if !words.is_empty() || message.speaker.is_none() {
                 message.text.words.extend((lines > 0).then_some('\n'));
                 self.append(words, prose::escape(prose.words).filter(|_| words == prose.words), &mut message.text);
@@ -57,6 +64,27 @@ impl Resolver<'_> {
         let anchor = self.anchors.next(hash([speaker, ":", &message.text.words]));
         message.label = label.map(|label| self.inner_mark(MarkKind::Message, first.source, Some(label), anchor));
         Some(Step { span: first.source.span(), anchor, kind: StepKind::Say(self.story.add(message)) })
+    }
+
+    /// A command after words on the same line would be shown, and do nothing.
+    fn warn_of_stray_command(&mut self, words: Fragment<'_>) {
+        let mut rest = words;
+        while (rest.text.contains('[') || !rest.text.is_ascii())
+            && let Some((before, opened)) = rest.split_once('[')
+            && let Some((name, after)) = opened.split_once(']')
+        {
+            let has_arguments = after.strip_prefix(':').is_some();
+            let is_meant = |command| match command {
+                Command::GameOver | Command::Erase | Command::Remove | Command::Stop if after.is_empty() => true,
+                _ => has_arguments,
+            };
+            if !before.text.ends_with('\\') && command::built_in(name.trim()).is_some_and(is_meant) {
+                let warning =
+                    name.error(Code::NearMiss, format!("`[{name}]` is inside a message, so it is only shown"));
+                self.diagnostics.push(warning.help("put a command on a line of its own"));
+            }
+            rest = after;
+        }
     }
 
     /// The speaker that a line names, and the words after the name.

@@ -52,6 +52,12 @@ fn a_witness_folds_grinding_and_leaves_out_what_plays_no_part() {
 }
 
 #[test]
+fn grinding_to_the_last_coin_is_one_line() {
+    let verification = prove(&world(r#"rules: [Never("gold >= 9999999")]"#, "# Rat\n[Give]: gold 70"), 0);
+    assert_eq!(errors(&verification)[0].witness.as_deref().unwrap(), ["repeat 142858: talk Rat"]);
+}
+
+#[test]
 fn what_cannot_be_decided_names_its_counter_and_is_no_pass() {
     let story = "# Up\n[Set]: n = n * 3 + 1\n# Door\n- needs: n % 3 == 2\n\n[Ending]: out";
     let verification = prove(&world(r#"variables: {"n": Int()}, endings: ["out"]"#, story), 0);
