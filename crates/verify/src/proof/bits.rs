@@ -73,6 +73,11 @@ impl Bits {
         self.vars[var].0
     }
 
+    /// The least bit of the whereabouts says whether a script is running, and the rest which room it is.
+    pub fn lowest_room_level(&self) -> Level {
+        Self::level(self.whereabouts, 1)
+    }
+
     pub fn width(&self, var: Var) -> u32 {
         self.vars[var].2
     }

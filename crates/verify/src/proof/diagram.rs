@@ -40,6 +40,9 @@ pub enum Exhausted {
 #[derive(Clone)]
 pub struct Diagrams<'a> {
     nodes: Vec<(Level, Children)>,
+    /// For each node, a bit for each number that the seven levels from `hinted` up may hold before it applies.
+    hints: Vec<u128>,
+    hinted: Level,
     numbers: HashMap<(Level, Children), Node>,
     results: HashMap<(Operation, Node, Node), Node>,
     limits: &'a Limits<'a>,
@@ -49,10 +52,13 @@ pub struct Diagrams<'a> {
 }
 
 impl<'a> Diagrams<'a> {
-    pub fn new(limits: &'a Limits<'a>) -> Self {
+    /// `hinted` is the lowest level of a number that most relations test, far below their roots.
+    pub fn new(limits: &'a Limits<'a>, hinted: Level) -> Self {
         let nodes = vec![(0, [NONE; 4]); 2];
         Self {
             nodes,
+            hints: vec![0, u128::MAX],
+            hinted,
             numbers: HashMap::default(),
             results: HashMap::default(),
             limits,
@@ -65,6 +71,7 @@ impl<'a> Diagrams<'a> {
     pub fn with_effort(&self, effort: u64) -> Self {
         Self {
             nodes: self.nodes.clone(),
+            hints: self.hints.clone(),
             numbers: self.numbers.clone(),
             results: HashMap::default(),
             effort_left: effort,
@@ -83,7 +90,7 @@ impl<'a> Diagrams<'a> {
         self.effort_left = self.effort_left.saturating_sub(1);
         if self.effort_left.is_multiple_of(1 << 14) && self.exhausted.is_none() {
             // Tables double as they grow, and every thread has its own.
-            let bytes = (self.nodes.len() * 110 + (self.results.len() + memo) * 50) * rayon::current_num_threads();
+            let bytes = (self.nodes.len() * 130 + (self.results.len() + memo) * 50) * rayon::current_num_threads();
             let limit =
                 self.limits.check_time().and(self.limits.check_memory(bytes as u64)).err().map(Exhausted::Limit);
             self.exhausted = limit.or((self.effort_left == 0).then_some(Exhausted::Effort));
@@ -109,9 +116,24 @@ impl<'a> Diagrams<'a> {
             return children[0];
         }
         *self.numbers.entry((level, children)).or_insert_with(|| {
+            let hint = |pair: usize| self.hints[children[pair].0 as usize];
+            let (if_zero, if_one) = (hint(0) | hint(1), hint(2) | hint(3));
+            self.hints.push(match level.checked_sub(self.hinted).filter(|bit| *bit < 7) {
+                Some(bit) => {
+                    let without_bit = u128::MAX / ((1 << (1 << bit)) + 1);
+                    if_zero & without_bit | if_one & !without_bit
+                }
+                None => if_zero | if_one,
+            });
             self.nodes.push((level, children));
             Node(self.nodes.len() as u32 - 1)
         })
+    }
+
+    /// False only if the relation applies to no state of the set. It looks at no node below the two.
+    #[inline]
+    pub fn may_apply(&self, relation: Node, set: Node) -> bool {
+        self.hints[relation.0 as usize] & self.hints[set.0 as usize] != 0
     }
 
     #[inline]

@@ -182,7 +182,7 @@ impl<'a> Model<'a> {
             actions: Vec::new(),
         };
         let model = Model {
-            diagrams: Diagrams::new(ground.space.limits),
+            diagrams: Diagrams::new(ground.space.limits, bits.lowest_room_level()),
             bits,
             points: (0..rooms.len()).map(room).collect(),
             start: 0,

@@ -137,10 +137,16 @@ impl<'m> Prover<'m> {
         self.diagrams.compose(set, flags)
     }
 
-    fn backward(&mut self, moves: &[Node], goal: Node, within: Node) -> Node {
+    /// The reached states from which the moves lead to `goal`.
+    fn backward(&mut self, moves: &[Node], goal: Node) -> Node {
+        // No move leaves what is reached, so any wider bound gives the same answer inside it. One that
+        // does not say where the player is lets all stages of the story share the work of walking about.
+        let is_place = |level| Bits::at(level).is_some_and(|(var, _)| var == self.model.bits.whereabouts);
+        let bound = self.diagrams.hide_guards(self.reached, false, &mut HashMap::default(), &is_place);
         let mut memo = HashMap::default();
         let reversed: Vec<_> = moves.iter().map(|&relation| self.diagrams.reverse(relation, &mut memo)).collect();
-        Saturation::new(&mut self.diagrams, &reversed).close(goal, within)
+        let found = Saturation::new(&mut self.diagrams, &reversed).close(goal, bound);
+        self.diagrams.intersection(found, self.reached)
     }
 
     /// The states of `within` that may be, or `surely` are, in a goal.
@@ -222,7 +228,7 @@ impl<'m> Prover<'m> {
     /// Gives sure steps to a goal that may be reached, or widens the slice on the way to it.
     fn attempt(&mut self, view: &View, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
         let target = self.in_goals(goals, true, self.reached);
-        let winning = self.backward(&view.must, target, self.reached);
+        let winning = self.backward(&view.must, target);
         self.check()?;
         if self.is_in(winning, &self.origin) {
             return if self.wants_steps {
@@ -243,7 +249,7 @@ impl<'m> Prover<'m> {
         loop {
             let view = self.view_for(goals);
             let target = self.in_goals(goals, true, self.reached);
-            let winning = self.backward(&view.must, target, self.reached);
+            let winning = self.backward(&view.must, target);
             let doubtful = self.diagrams.difference(self.reached, winning);
             let is_clear = roaming
                 .chunk_by(|a, b| a.states == b.states)
@@ -253,7 +259,7 @@ impl<'m> Prover<'m> {
                 return Ok(None);
             }
             let target = self.in_goals(goals, false, self.reached);
-            let hopeful = self.backward(&view.may, target, self.reached);
+            let hopeful = self.backward(&view.may, target);
             let lost = self.diagrams.difference(self.reached, hopeful);
             let stranded = roaming
                 .chunk_by(|a, b| a.states == b.states)

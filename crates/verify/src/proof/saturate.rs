@@ -46,7 +46,7 @@ impl<'d, 'a> Saturation<'d, 'a> {
 
     /// `groups` counts the levels with moves that lie at or below this part of the diagram.
     fn fire(&mut self, groups: usize, relation: Node, set: Node, within: Node) -> Node {
-        if relation == NONE || set == NONE || within == NONE {
+        if within == NONE || !self.diagrams.may_apply(relation, set) {
             return NONE;
         } else if groups == 0 && relation == ALL && (within == ALL || within == set) {
             return set;
