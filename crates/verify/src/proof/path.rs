@@ -43,11 +43,7 @@ pub fn find(
     }
     // Little is still open where the play has stopped, which keeps the layers small.
     let here = prover.set_of(&origin);
-    let ahead = if prover.is_in(target, &origin) {
-        here
-    } else {
-        Saturation::new(&mut prover.diagrams, &view.must).close(here, winning)
-    };
+    let ahead = if prover.is_in(target, &origin) { here } else { prover.close(&view.must, here, winning) };
     let target = prover.diagrams.compose(target, ahead);
     steps.extend(by_layers(prover, &origin, view, goals, target, ahead)?);
     Ok(steps)

@@ -139,14 +139,19 @@ impl<'m> Prover<'m> {
 
     /// The reached states from which the moves lead to `goal`.
     fn backward(&mut self, moves: &[Node], goal: Node) -> Node {
-        // No move leaves what is reached, so any wider bound gives the same answer inside it. One that
-        // does not say where the player is lets all stages of the story share the work of walking about.
-        let is_place = |level| Bits::at(level).is_some_and(|(var, _)| var == self.model.bits.whereabouts);
-        let bound = self.diagrams.hide_guards(self.reached, false, &mut HashMap::default(), &is_place);
         let mut memo = HashMap::default();
         let reversed: Vec<_> = moves.iter().map(|&relation| self.diagrams.reverse(relation, &mut memo)).collect();
-        let found = Saturation::new(&mut self.diagrams, &reversed).close(goal, bound);
-        self.diagrams.intersection(found, self.reached)
+        self.close(&reversed, goal, self.reached)
+    }
+
+    /// The states of `within` that the moves lead to from `from`. No way out of `within` may lead back into it.
+    pub fn close(&mut self, moves: &[Node], from: Node, within: Node) -> Node {
+        // So any wider bound gives the same answer. One that leaves out the whereabouts and the shared
+        // counters lets all stages of the story share the work of walking about and trading.
+        let is_left_out = |level| Bits::at(level).is_some_and(|(var, _)| var <= self.model.bits.whereabouts);
+        let bound = self.diagrams.hide_guards(within, false, &mut HashMap::default(), &is_left_out);
+        let found = Saturation::new(&mut self.diagrams, moves).close(from, bound);
+        self.diagrams.intersection(found, within)
     }
 
     /// The states of `within` that may be, or `surely` are, in a goal.
