@@ -17,9 +17,7 @@ pub fn by_play(prover: &Prover<'_>, goals: &[Goal], wanted: Happening) -> Option
     let is_still_open = |words: &[u64]| {
         let settled = |level| {
             let (var, bit) = Bits::at(level)?;
-            let slot = bits.slot(var)?;
-            let last = ground.last_value(slot).filter(|&last| last == ground.value(words, slot))?;
-            Some(bits.bit(var, last, bit))
+            Some(bits.bit(var, ground.settled_value(words, bits.slot(var)?)?, bit))
         };
         goals.iter().any(|goal| prover.diagrams.meets(goal.states.may, settled))
     };

@@ -5,7 +5,7 @@ use storyproof_graph::{Access, Written};
 use storyproof_story::*;
 
 use super::{rooms::Rooms, walker::Step};
-use crate::space::Space;
+use crate::space::{Space, threshold};
 
 /// A slot that more lines than this write belongs to no one quest.
 const MOST_OWN_WRITERS: u32 = 4;
@@ -48,15 +48,9 @@ impl<'a> Ground<'a> {
             });
         }
         let mut thresholds = vec![None; slots];
-        for expr in &story.exprs {
-            if let Expr::Binary(operator, left, right) = *expr
-                && let (Expr::Slot(slot), Expr::Const(number)) | (Expr::Const(number), Expr::Slot(slot)) =
-                    (story[left], story[right])
-                && operator.compares()
-            {
-                let (least, greatest) = thresholds[slot.index()].unwrap_or((number, number));
-                thresholds[slot.index()] = Some((number.min(least), number.max(greatest)));
-            }
+        for (slot, number) in story.exprs.iter().filter_map(|&expr| threshold(story, expr)) {
+            let (least, greatest) = thresholds[slot.index()].unwrap_or((number, number));
+            thresholds[slot.index()] = Some((number.min(least), number.max(greatest)));
         }
         let mut uses = vec![[false; 2]; slots];
         for stage in &story.stages {
@@ -94,6 +88,11 @@ impl<'a> Ground<'a> {
     /// The number that a slot keeps, until its chapter ends, once it has it.
     pub fn last_value(&self, slot: SlotId) -> Option<i64> {
         self.last_values[slot.index()]
+    }
+
+    /// That number, if the slot has it in this state.
+    pub fn settled_value(&self, words: &[u64], slot: SlotId) -> Option<i64> {
+        self.last_value(slot).filter(|&last| last == self.value(words, slot))
     }
 
     /// Whether these changes serve some `needs`, and move no one's story on.

@@ -152,6 +152,12 @@ impl Move {
         Self { to, relation: Bounds::ALL, steps: Vec::new(), length: 0, gain: 0 }
     }
 
+    /// Joins in a move that takes the same steps to the same place.
+    fn absorb(&mut self, other: &Self, diagrams: &mut Diagrams<'_>) {
+        self.relation = self.relation.combine(other.relation, |a, b| diagrams.union(a, b));
+        (self.length, self.gain) = (self.length.max(other.length), self.gain.max(other.gain));
+    }
+
     /// This, and then `next`.
     pub fn then(&self, next: &Self, diagrams: &mut Diagrams<'_>) -> Self {
         Self {
@@ -332,10 +338,7 @@ impl<'a> Builder<'_, 'a> {
                     .map(|happening| Move { to: Target::Happening(happening), ..edge.clone() }),
             );
             match edges.iter_mut().find(|(known, _)| *known == next) {
-                Some((_, known)) => {
-                    known.relation = known.relation.combine(relation, |a, b| diagrams.union(a, b));
-                    (known.length, known.gain) = (known.length.max(length), known.gain.max(edge.gain));
-                }
+                Some((_, known)) => known.absorb(&edge, diagrams),
                 None => edges.push((next, edge)),
             }
         }
@@ -365,10 +368,7 @@ impl<'a> Builder<'_, 'a> {
         let mut merged: Vec<Move> = Vec::new();
         for one in moves {
             match merged.iter_mut().find(|known| known.to == one.to && known.steps == one.steps) {
-                Some(known) => {
-                    known.relation = known.relation.combine(one.relation, |a, b| self.model.diagrams.union(a, b));
-                    (known.length, known.gain) = (known.length.max(one.length), known.gain.max(one.gain));
-                }
+                Some(known) => known.absorb(&one, &mut self.model.diagrams),
                 None => merged.push(one),
             }
         }

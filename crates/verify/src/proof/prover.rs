@@ -97,9 +97,8 @@ impl<'m> Prover<'m> {
         effort: u64,
     ) -> Self {
         let mut diagrams = model.diagrams.with_effort(effort);
-        let is_settled = |var| {
-            model.bits.slot(var).is_some_and(|slot| ground.last_value(slot) == Some(ground.value(&origin.words, slot)))
-        };
+        let is_settled =
+            |var| model.bits.slot(var).and_then(|slot| ground.settled_value(&origin.words, slot)).is_some();
         let mut slice = Slice::new(ground, model, index, &mut diagrams, is_settled);
         slice.want_point(&mut diagrams, origin.point);
         Self { ground, model, index, diagrams, slice, origin, is_guided, wants_steps: true, reached: ALL, quota: 4 }

@@ -5,7 +5,6 @@
 //! become seen, however many stages wait for it, and the two spellings of a story become one.
 
 use storyproof_engine::State;
-use storyproof_graph::Access;
 use storyproof_story::*;
 
 use crate::space::Reduced;
@@ -25,14 +24,15 @@ pub fn derive(reduced: &mut Reduced, original: &Story, start: &State) {
             is_stored[body.index()] = true;
         }
     }
-    let access = Access::of(original);
+    let restarts = original.chapters.len() > 1 || !original.chapters[0].name.is_empty();
+    let outlasts =
+        |slot: SlotId| matches!(original[slot].role, Role::Seen(mark) if original[original[mark].body].home.is_none());
     for (id, body) in original.rows::<BodyId>() {
         let waiting = body.stages.iter().filter_map(|&stage| Some((original[stage].number, original[stage].after?)));
         // A library's marks outlast a chapter, so an `after` on one can be true in a new chapter without having fired.
-        for (_, after) in waiting.clone() {
-            let outlasts = |slot: SlotId| matches!(original[slot].role, Role::Seen(mark) if original[original[mark].body].home.is_none());
-            let restarts = original.chapters.len() > 1 || !original.chapters[0].name.is_empty();
-            access.reads(after, &[], |slot| is_stored[id.index()] |= restarts && outlasts(slot));
+        for (_, after) in waiting.clone().filter(|_| restarts) {
+            original
+                .walk(after, &mut |node| is_stored[id.index()] |= matches!(node, Expr::Slot(slot) if outlasts(slot)));
         }
         // A save of an edited story may have a body anywhere.
         let fired = waiting

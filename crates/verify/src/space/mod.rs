@@ -15,7 +15,7 @@ use self::places::{Places, ROAMING};
 pub use self::{
     expand::{Expander, Sightings, starts_again},
     places::{Place, Runaway, Touch},
-    reduce::Reduced,
+    reduce::{Reduced, threshold},
 };
 use crate::limits::Limits;
 

@@ -80,16 +80,9 @@ impl Reduced {
             }
         };
         for &expr in &story.exprs {
-            match expr {
-                Expr::Binary(operator, left, right) => match (story[left], story[right]) {
-                    (Expr::Slot(slot), Expr::Const(number)) | (Expr::Const(number), Expr::Slot(slot))
-                        if operator.compares() =>
-                    {
-                        thresholds[slot.index()].push(number);
-                    }
-                    _ => expr.operands().for_each(&mut computes_with),
-                },
-                _ => expr.operands().for_each(&mut computes_with),
+            match threshold(story, expr) {
+                Some((slot, number)) => thresholds[slot.index()].push(number),
+                None => expr.operands().for_each(&mut computes_with),
             }
         }
         let mut counted = Vec::new();
@@ -124,6 +117,17 @@ impl Reduced {
             values.dedup();
             self.host_values.push((variable, values.into_iter().map(|value| value as i32).collect()));
         }
+    }
+}
+
+/// The slot and the number, if an expression compares one with the other.
+pub fn threshold(story: &Story, expr: Expr) -> Option<(SlotId, i64)> {
+    let Expr::Binary(operator, left, right) = expr else { return None };
+    match (story[left], story[right]) {
+        (Expr::Slot(slot), Expr::Const(number)) | (Expr::Const(number), Expr::Slot(slot)) if operator.compares() => {
+            Some((slot, number))
+        }
+        _ => None,
     }
 }
 

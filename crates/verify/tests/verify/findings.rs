@@ -2,20 +2,16 @@
 
 use std::time::Duration;
 
-use storyproof_compile::compile_texts;
 use storyproof_diagnostic::Code;
-use storyproof_verify::{Options, Strategy, Verification, verify};
+use storyproof_verify::{Options, Strategy, verify};
 
-fn run(fields: &str, story: &str, options: &Options<'_>) -> Verification {
-    let compiled = compile_texts([("story.md", story), ("world.ron", &format!("World({fields})"))]);
-    verify(&compiled.world.unwrap_or_else(|| panic!("{:#?}", compiled.diagnostics)), options)
-}
+use crate::world;
 
 /// Expects each finding as `severity code subject [witness]`, and then each assumption that a pass needs.
 #[track_caller]
 fn check(fields: &str, story: &str, expected: &[&str]) {
     for strategy in [Strategy::Explicit, Strategy::Auto] {
-        let verification = run(fields, story, &Options { strategy, ..Options::default() });
+        let verification = verify(&world(fields, story), &Options { strategy, ..Options::default() });
         let findings =
             verification.findings.iter().filter(|finding| finding.code != Code::SilentNeeds).map(|finding| {
                 let witness =
@@ -130,7 +126,7 @@ fn a_search_that_is_cut_short_proves_nothing_but_keeps_what_it_found() {
     for options in
         [Options { max_memory: 1 << 20, ..explicit }, Options { timeout: Duration::from_millis(200), ..explicit }]
     {
-        let verification = run(r#"variables: {"n": Int()}, endings: ["out"]"#, story, &options);
+        let verification = verify(&world(r#"variables: {"n": Int()}, endings: ["out"]"#, story), &options);
         let errors: Vec<_> = verification
             .findings
             .iter()

@@ -1,14 +1,11 @@
 //! Stories with too many states to list. `cargo xtask agree` holds the same proofs against enumeration.
 
-use storyproof_compile::{World, compile_texts};
+use storyproof_compile::World;
 use storyproof_diagnostic::{Code, Diagnostic, Severity};
 use storyproof_generate::{Campaign, Fault};
 use storyproof_verify::{Options, Strategy, Verification, verify};
 
-fn world(fields: &str, story: &str) -> World {
-    let compiled = compile_texts([("story.md", story), ("world.ron", &format!("World({fields})"))]);
-    compiled.world.unwrap_or_else(|| panic!("{:#?}", compiled.diagnostics))
-}
+use crate::world;
 
 fn prove(world: &World, threads: usize) -> Verification {
     verify(world, &Options { strategy: Strategy::Symbolic { guided: true }, threads, ..Options::default() })
