@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use storyproof_report::{Verdict, excerpt, harmless};
+use storyproof_report::{Verdict, harmless};
 
 use crate::{files, output};
 
@@ -25,13 +25,8 @@ impl Build {
         });
         sources.name_by_path();
         let bytes = world.story.to_bytes();
-        let (text, verdict) = match files::write(&mut sources, &path, &bytes) {
-            Ok(()) => {
-                (format!("wrote {} ({} bytes)\n", harmless(&path.display().to_string()), bytes.len()), Verdict::Pass)
-            }
-            Err(mistake) => (excerpt(&sources, &mistake), Verdict::Invalid),
-        };
-        output::print(&text);
-        verdict
+        let written = files::write(&mut sources, &path, &bytes);
+        let text = format!("wrote {} ({} bytes)\n", harmless(&path.display().to_string()), bytes.len());
+        output::outcome(&sources, written.map(|()| text))
     }
 }

@@ -1,13 +1,13 @@
 //! Reads and writes the files that several commands take, with what is wrong as diagnostics.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use storyproof_compile::{Compiled, MANIFEST, World, compile_path};
 use storyproof_diagnostic::{Code, Diagnostic, Sources, Span};
 use storyproof_engine::State;
 use storyproof_playthrough::Line;
 use storyproof_report::Report;
-use storyproof_save::{Save, SaveError, write_atomically};
+use storyproof_save::{Save, SaveError, write_all_atomically, write_atomically};
 use storyproof_story::Story;
 use storyproof_syntax::Fragment;
 
@@ -68,14 +68,35 @@ pub fn save(story: &Story, sources: &mut Sources, path: &Path, diagnostics: &mut
 pub fn write(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<(), Box<Diagnostic>> {
     let is_story =
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) || path.ends_with(MANIFEST);
-    let written = if is_story {
-        Err("that is the name of a story's own file".into())
-    } else {
-        write_atomically(path, bytes).map_err(|error| error.to_string())
-    };
-    written.map_err(|reason| {
-        let name = path.display().to_string();
-        Diagnostic::new(Code::Unwritable, sources.mention(&name), format!("`{name}` cannot be written: {reason}"))
-            .into()
-    })
+    match is_story {
+        true => Err(unwritable(sources, path, "that is the name of a story's own file")),
+        false => write_atomically(path, bytes).map_err(|error| unwritable(sources, path, error)),
+    }
+}
+
+/// Replaces several files, each whole or not at all.
+pub fn write_all(sources: &mut Sources, files: &[(PathBuf, Vec<u8>)]) -> Result<(), Box<Diagnostic>> {
+    write_all_atomically(files.iter().map(|(path, bytes)| (path.as_path(), bytes.as_slice())))
+        .map_err(|(path, error)| unwritable(sources, path, error))
+}
+
+/// Fills a folder that is new or holds only hidden files.
+pub fn create_folder(sources: &mut Sources, folder: &Path, files: &[(String, String)]) -> Result<(), Box<Diagnostic>> {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    let is_hidden = |name: &str| name.starts_with('.') && !files.iter().any(|(file, _)| folder.join(file).exists());
+    if entries.any(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
+        return Err(unwritable(sources, folder, "it has files in it already")
+            .help("give a new or empty folder")
+            .into());
+    }
+    let files: Vec<_> = files.iter().map(|(name, text)| (folder.join(name), text.clone().into())).collect();
+    for parent in files.iter().filter_map(|(path, _)| path.parent()) {
+        std::fs::create_dir_all(parent).map_err(|error| unwritable(sources, parent, error))?;
+    }
+    write_all(sources, &files)
+}
+
+fn unwritable(sources: &mut Sources, path: &Path, reason: impl std::fmt::Display) -> Box<Diagnostic> {
+    let name = path.display().to_string();
+    Diagnostic::new(Code::Unwritable, sources.mention(&name), format!("`{name}` cannot be written: {reason}")).into()
 }

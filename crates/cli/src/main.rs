@@ -1,11 +1,14 @@
 //! The `storyproof` program: arguments, files and the terminal, and nothing else.
 
 mod build;
+mod export;
 mod files;
+mod import;
 mod output;
 mod play;
 mod test;
 mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -35,6 +38,10 @@ enum Command {
     Play(play::Play),
     /// Compiles a world to one file that a game loads
     Build(build::Build),
+    /// Turns an RPG Maker project into a world
+    Import(import::Import),
+    /// Writes a world into an RPG Maker project as events
+    Export(export::Export),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +51,8 @@ fn main() -> ExitCode {
         Command::Test(test) => test.run(),
         Command::Play(play) => play.run(),
         Command::Build(build) => build.run(),
+        Command::Import(import) => import.run(),
+        Command::Export(export) => export.run(),
     };
     verdict.exit_code().into()
 }

@@ -2,7 +2,8 @@
 
 use std::io::{ErrorKind, Write};
 
-use storyproof_report::Verdict;
+use storyproof_diagnostic::{Diagnostic, Sources};
+use storyproof_report::{Verdict, excerpt};
 
 /// Prints `text`. A reader that has gone away is no error; any other failure ends the program.
 pub fn print(text: &str) {
@@ -13,4 +14,11 @@ pub fn print(text: &str) {
         _ = writeln!(std::io::stderr(), "error: the output cannot be written: {error}");
         std::process::exit(Verdict::Invalid.exit_code().into());
     }
+}
+
+/// Prints what a command has done, or why it could not.
+pub fn outcome(sources: &Sources, outcome: Result<String, Box<Diagnostic>>) -> Verdict {
+    let verdict = if outcome.is_ok() { Verdict::Pass } else { Verdict::Invalid };
+    print(&outcome.unwrap_or_else(|mistake| excerpt(sources, &mistake)));
+    verdict
 }

@@ -29,6 +29,8 @@ pub struct World {
     pub names: Names,
     /// Each heading's script, still nested, in world order.
     pub scripts: Vec<model::Script>,
+    /// Its place in an RPG Maker project.
+    pub bindings: model::Bindings,
 }
 
 /// What came of compiling.

@@ -10,8 +10,14 @@ use crate::{
 };
 
 pub fn lower(world: &mut World, diagnostics: &mut Vec<Diagnostic>) {
-    let mut lowering =
-        Lowering { story: &mut world.story, site: Site::default(), jumps: Vec::new(), returns: HashMap::default() };
+    let mut lowering = Lowering {
+        story: &mut world.story,
+        site: Site::default(),
+        jumps: Vec::new(),
+        returns: HashMap::default(),
+        labels: HashMap::default(),
+        breaks: Vec::new(),
+    };
     for script in &world.scripts {
         lowering.script(script);
     }
@@ -40,11 +46,16 @@ struct Lowering<'w> {
     jumps: Vec<(Pc, Destination)>,
     /// For each body and heading, the places just after its conditional jumps to that heading.
     returns: HashMap<(BodyId, MarkId), Vec<Pc>>,
+    /// Where each heading's `[Label]`s stand.
+    labels: HashMap<(MarkId, String), Pc>,
+    /// The `[Break]`s that have not yet met the end of their loop.
+    breaks: Vec<Pc>,
 }
 
 enum Destination {
     Heading(MarkId),
     AfterJumpTo(MarkId),
+    Label(String),
 }
 
 impl Lowering<'_> {
@@ -80,6 +91,9 @@ impl Lowering<'_> {
     fn script(&mut self, script: &Script) -> Pc {
         let start = self.here();
         self.block(script.heading, &script.steps);
+        // Outside any loop, a `[Break]` ends the script, as it does in RPG Maker.
+        let breaks = std::mem::take(&mut self.breaks);
+        self.land(breaks);
         self.emit(Instr::Return);
         start
     }
@@ -116,7 +130,30 @@ impl Lowering<'_> {
             StepKind::JumpBack(heading) => self.jump(Instr::Jump, Destination::AfterJumpTo(*heading)),
             StepKind::Call(heading) => self.jump(Instr::Call, Destination::Heading(*heading)),
             StepKind::Branches(branches) => self.branches(branches),
-            StepKind::Choice(choice, options) => self.story[*choice].after = self.fork(Instr::Choose(*choice), options),
+            StepKind::Choice(choice, branches) => {
+                let after = self.fork(Instr::Choose(*choice), branches);
+                let cancelled = branches.get(self.story[*choice].options.len());
+                self.story[*choice].after = cancelled.map_or(after, |branch| self.story[branch.mark].entry);
+            }
+            StepKind::Loop(branch) => {
+                let (head, outer) = (self.here(), std::mem::take(&mut self.breaks));
+                self.block(branch.mark, &branch.steps);
+                self.emit(Instr::Jump(head));
+                let breaks = std::mem::replace(&mut self.breaks, outer);
+                self.land(breaks);
+            }
+            StepKind::Break => {
+                let skip = self.emit(Instr::Skip(Pc::default()));
+                self.breaks.push(skip);
+            }
+            StepKind::Label(name) => {
+                let here = self.here();
+                self.labels.entry((self.story[self.site.mark].heading, name.clone())).or_insert(here);
+            }
+            StepKind::GoTo(name) => self.jump(Instr::Jump, Destination::Label(name.clone())),
+            StepKind::Native(_, meaning) | StepKind::Fetch(.., meaning) => {
+                meaning.iter().for_each(|step| self.step(&step.kind))
+            }
             StepKind::Battle(battle, branches) => {
                 let after = self.fork(Instr::Battle(*battle), branches.iter().flatten());
                 let [win, lose, flee] = self.entries(branches);
@@ -146,23 +183,9 @@ impl Lowering<'_> {
                 self.emit(Instr::Return);
                 self.land([test]);
             }
-            StepKind::Jump(..)
-            | StepKind::JumpBack(_)
-            | StepKind::Call(_)
-            | StepKind::Choice(..)
-            | StepKind::Battle(..)
-            | StepKind::Qte(..)
-            | StepKind::Do(
-                Instr::Return
-                | Instr::Shop(_)
-                | Instr::Pick(_)
-                | Instr::Chapter(_)
-                | Instr::Ending(_)
-                | Instr::GameOver,
-            ) => {
-                self.emit(Instr::Return);
-            }
-            StepKind::Do(_) | StepKind::Random(..) => {}
+            StepKind::Native(_, meaning) => meaning.iter().for_each(|step| self.recap_step(&step.kind)),
+            _ if step.ends_a_recap() => _ = self.emit(Instr::Return),
+            _ => {}
         }
     }
 
@@ -219,6 +242,11 @@ impl Lowering<'_> {
         for (pc, destination) in self.jumps {
             let target = match destination {
                 Destination::Heading(heading) => story[heading].entry,
+                Destination::Label(name) => {
+                    let label = self.labels.get(&(story.heading_at(pc), name.clone())).copied();
+                    diagnostics.extend(label.is_none().then(|| no_such_label(story, pc, &name)));
+                    label.unwrap_or(pc.next())
+                }
                 Destination::AfterJumpTo(heading) => {
                     let places =
                         self.returns.get(&(story[story.site(pc).mark].body, heading)).map_or(&[][..], Vec::as_slice);
@@ -244,4 +272,10 @@ fn no_single_way_back(story: &Story, pc: Pc, heading: MarkId, lines: usize) -> D
     Diagnostic::new(Code::Misplaced, story.site(pc).span, message)
         .about(story.full_name(story.heading_at(pc)))
         .help(help)
+}
+
+fn no_such_label(story: &Story, pc: Pc, name: &str) -> Diagnostic {
+    let message = format!("this heading has no `[Label]: {name}`, so the script goes straight on");
+    let finding = Diagnostic::new(Code::MissingTarget, story.site(pc).span, message);
+    finding.about(story.full_name(story.heading_at(pc))).help("add the label, spelled exactly alike")
 }

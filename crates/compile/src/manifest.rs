@@ -27,6 +27,16 @@ pub struct Manifest<'s> {
     pub entries: Vec<Word<'s>>,
     pub rules: Vec<Rule<'s>>,
     pub assume: Vec<Word<'s>>,
+    pub actors: Named<'s, Actor>,
+    pub maps: Named<'s, u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Actor {
+    pub id: Option<u32>,
+    pub joined: bool,
+    pub level: Option<i32>,
 }
 
 #[derive(Deserialize)]

@@ -86,6 +86,9 @@ codes! {
         BadPlaythrough "bad-playthrough",
         BadSave "bad-save",
         Unwritable "unwritable",
+        BadProject "bad-project",
+        CannotExport "cannot-export",
+        ChangedInEditor "changed-in-editor",
     }
     usable {
         EffectLoop "effect-loop" Error,
@@ -107,6 +110,11 @@ codes! {
         ImpossibleQte "impossible-qte" Warning,
         Orphan "orphan" Warning,
         UnusedName "unused-name" Warning,
+        MissingTarget "missing-target" Warning,
+        WrongLanguage "wrong-language" Warning,
+        NeverSet "never-set" Warning,
+        NeverGiven "never-given" Warning,
+        LeftToTheProject "left-to-the-project" Warning,
         DeadContent "dead-content" Warning,
         PossibleLoop "possible-loop" Note,
     }

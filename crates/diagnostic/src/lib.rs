@@ -8,7 +8,7 @@ pub use storyproof_story::Span;
 
 pub use crate::{
     code::{Code, Severity},
-    sources::{MAX_FILE_BYTES, SourceFile, Sources, lines},
+    sources::{MAX_FILE_BYTES, SourceFile, Sources, lines, read_bytes},
     suggest::{closest, is_near_miss},
 };
 

@@ -38,6 +38,20 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
         .map(move |line| (line.as_ptr().addr() - text.as_ptr().addr(), line.trim_end_matches('\r')))
 }
 
+/// A file's bytes, unless there are more than [`MAX_FILE_BYTES`].
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (fs::File::open(path)?, Vec::new());
+    let length = file.metadata()?.len();
+    if length <= MAX_FILE_BYTES {
+        bytes.reserve(length as usize + 1);
+        // A device or a pipe does not say how long it is.
+        if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("this file is larger than {} MB", MAX_FILE_BYTES >> 20)))
+}
+
 impl Sources {
     /// No files yet, with names relative to `root`.
     pub fn at(root: impl Into<PathBuf>) -> Self {
@@ -63,16 +77,12 @@ impl Sources {
 
     /// Reads the file at `path` and adds it as `name`.
     pub fn read(&mut self, name: &str, path: &Path) -> Result<u32, Box<Diagnostic>> {
-        let mut bytes = Vec::new();
-        let outcome = fs::File::open(path).and_then(|file| {
-            bytes.reserve(file.metadata()?.len().min(MAX_FILE_BYTES) as usize + 1);
-            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)
-        });
-        match outcome {
-            Ok(length) if length as u64 <= MAX_FILE_BYTES => self.decode(name, &bytes),
-            Ok(_) => {
-                let message = format!("this file is larger than {} MB", MAX_FILE_BYTES >> 20);
-                Err(Diagnostic::new(Code::TooLarge, self.mention(name), message).help("split it into several").into())
+        match read_bytes(path) {
+            Ok(bytes) => self.decode(name, &bytes),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                Err(Diagnostic::new(Code::TooLarge, self.mention(name), error.to_string())
+                    .help("split it into several")
+                    .into())
             }
             Err(error) => Err(self.unreadable(name, &error).into()),
         }

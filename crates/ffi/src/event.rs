@@ -92,6 +92,8 @@ pub enum SpRouteStep {
     Opacity,
     Wait,
     Switch,
+    /// A step that only RPG Maker has; `a` is its number there.
+    RpgMaker,
 }
 
 /// A step of a QTE.
@@ -318,6 +320,7 @@ fn route_step(step: RouteStep) -> (u32, i64, i64) {
         RouteStep::Opacity(opacity) => (S::Opacity, opacity.into(), 0),
         RouteStep::Wait(frames) => (S::Wait, frames.into(), 0),
         RouteStep::Switch(id, on) => (S::Switch, id.into(), on.into()),
+        RouteStep::RpgMaker(code, _) => (S::RpgMaker, code.into(), 0),
     };
     (kind as u32, a, b)
 }

@@ -99,7 +99,8 @@ fn playthrough(steps: &[String]) -> String {
     if lines.is_empty() { "# no step is needed".into() } else { lines.join("\n") }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+/// `1 error`, `2 errors`.
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

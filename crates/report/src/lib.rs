@@ -9,7 +9,7 @@ use storyproof_compile::Compiled;
 use storyproof_diagnostic::{Diagnostic, Severity, Sources};
 use storyproof_verify::{Options, Verification};
 
-pub use crate::human::{excerpt, harmless};
+pub use crate::human::{counted, excerpt, harmless};
 
 /// All that one run of `check` or `verify` has to say.
 #[derive(Clone, Debug)]

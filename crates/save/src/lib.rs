@@ -7,7 +7,7 @@ mod restore;
 mod spot;
 
 pub use crate::{
-    file::{SaveError, write_atomically},
+    file::{SaveError, write_all_atomically, write_atomically},
     format::{SAVE_VERSION, Save},
     restore::{Lost, Restored},
 };

@@ -116,6 +116,8 @@ pub enum RouteStep {
     Wait(u32),
     /// Turns a numbered switch on or off. The engine does this itself; a host need not.
     Switch(u32, bool),
+    /// A step that only RPG Maker has: its number there, and its parameters as JSON.
+    RpgMaker(u32, StringId),
 }
 
 impl Cue {

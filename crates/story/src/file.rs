@@ -7,7 +7,7 @@ use crate::*;
 const MAGIC: &[u8; 8] = b"STRYPROF";
 
 /// The version of the compiled format. Any change to the story's types raises it.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Why bytes are not a story that this version can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

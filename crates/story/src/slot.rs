@@ -119,6 +119,10 @@ pub enum Table {
     Item,
     Weapon,
     Armor,
+    /// Whether an actor is in the party.
+    Actor,
+    /// An actor's level.
+    Level,
 }
 
 impl Numbered {

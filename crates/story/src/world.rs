@@ -137,6 +137,8 @@ pub enum Trigger {
     Touch,
     /// Being in its scene.
     Auto,
+    /// The game itself, now and then while the player roams its scene. The game sends `Talk` to run it.
+    Parallel,
 }
 
 /// A claim about roaming states that the verifier decides.

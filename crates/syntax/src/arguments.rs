@@ -51,18 +51,15 @@ fn texts<'i, const N: usize>(pair: Pair<'i, Rule>) -> [&'i str; N] {
     std::array::from_fn(|_| parts.next().map_or("", |part| part.as_str()))
 }
 
-/// The steps of a move route.
-pub fn route(route: Fragment<'_>) -> Parsed<Vec<RouteStep>> {
-    let step = |token: Fragment<'_>| {
-        let folded = token.folded();
-        let step = Grammar::parse(Rule::route_step, &folded.text).ok().and_then(|mut pairs| route_step(pairs.next()?));
-        step.ok_or_else(|| {
-            let help = "steps are like `w3 a2 S j7.-8 FIX W60 X1`; speed is `v1` to `v6`, frequency `V1` to `V5`, \
+/// One step of a move route.
+pub fn route_token(token: Fragment<'_>) -> Parsed<RouteStep> {
+    let folded = token.folded();
+    let step = Grammar::parse(Rule::route_step, &folded.text).ok().and_then(|mut pairs| route_step(pairs.next()?));
+    step.ok_or_else(|| {
+        let help = "steps are like `w3 a2 S j7.-8 FIX W60 X1`; speed is `v1` to `v6`, frequency `V1` to `V5`, \
                         opacity `o0` to `o255`, and case matters";
-            token.error(Code::BadArguments, format!("`{token}` is not a step of a move route")).help(help).into()
-        })
-    };
-    route.split(&[' ', '\t']).filter(|token| !token.is_empty()).map(step).collect()
+        token.error(Code::BadArguments, format!("`{token}` is not a step of a move route")).help(help).into()
+    })
 }
 
 fn route_step(pair: Pair<'_, Rule>) -> Option<RouteStep> {

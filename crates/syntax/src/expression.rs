@@ -57,6 +57,8 @@ pub enum Test {
     Scene,
     Equipped,
     SelfSwitch,
+    Party,
+    Level,
 }
 
 /// `target = value`, or `target += value` and the like.
@@ -177,8 +179,14 @@ fn atom<'s>(whole: Fragment<'s>, folded: &Folded<'s>, pair: Pair<'_, Rule>) -> P
         Rule::test => {
             let mut parts = pair.into_inner().map(|part| folded.matched(&part));
             let (function, argument) = (parts.next().unwrap_or(source), parts.next().unwrap_or(source));
-            let tests =
-                [("seen", Test::Seen), ("stage", Test::Stage), ("scene", Test::Scene), ("equipped", Test::Equipped)];
+            let tests = [
+                ("seen", Test::Seen),
+                ("stage", Test::Stage),
+                ("scene", Test::Scene),
+                ("equipped", Test::Equipped),
+                ("party", Test::Party),
+                ("level", Test::Level),
+            ];
             let test = tests.into_iter().find(|(name, _)| function.is(name)).map_or(Test::SelfSwitch, |(_, test)| test);
             ExprKind::Test(test, argument.trim())
         }
@@ -225,7 +233,7 @@ fn explain(source: Fragment<'_>, folded: &Folded<'_>, at: usize) -> Box<Diagnost
             b'.' | b'\xE3' if text[..at].ends_with(|c: char| c.is_ascii_digit()) => "numbers are whole",
             b'.' | b'\xE3' => "to test a heading, write `seen(Body.heading)`",
             b'(' => {
-                "the tests are `seen`, `stage`, `scene`, `equipped` and `self`; put other names with brackets in double quotes"
+                "the tests are `seen`, `stage`, `scene`, `equipped`, `self`, `party` and `level`; put other names with brackets in double quotes"
             }
             b'`' => "put one pair of backticks around the whole expression",
             _ => "join conditions with `and` or `or`, and put a name with punctuation or a keyword in double quotes",

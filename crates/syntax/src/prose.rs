@@ -1,6 +1,10 @@
 //! The inside of a line of text: its speaker, label, escape and inline expressions.
 
-use crate::{Fragment, fold, fragment::BLANKED, line::split_label};
+use crate::{
+    Fragment, fold,
+    fragment::{BLANKED, is_blank},
+    line::split_label,
+};
 
 /// A line of dialogue or narration.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,14 +45,16 @@ fn without_break(line: Fragment<'_>) -> Fragment<'_> {
     ["<br>", "<br/>", "<br />"].into_iter().find_map(before).unwrap_or(line)
 }
 
-fn is_punctuation(c: char) -> bool {
+/// Whether a backslash before it makes a line plain text.
+pub fn is_punctuation(c: char) -> bool {
     !(c.is_alphanumeric() || c.is_whitespace() || c == BLANKED || unicode_normalization::char::is_combining_mark(c))
 }
 
-/// The byte of a backslash that stands before the line's first punctuation mark.
+/// The byte of a backslash that stands before the line's first punctuation mark, or keeps the space that begins it.
 pub fn escape(line: Fragment<'_>) -> Option<usize> {
     let backslash = line.text.find('\\')?;
-    let escapes = line.text[backslash + 1..].starts_with(is_punctuation);
+    let rest = &line.text[backslash + 1..];
+    let escapes = rest.starts_with(is_punctuation) || (backslash == 0 && rest.chars().next().is_none_or(is_blank));
     (escapes && !line.text[..backslash].contains(is_punctuation)).then_some(backslash)
 }
 
@@ -85,4 +91,9 @@ pub fn runs<'s>(mut rest: Fragment<'s>, mut take: impl FnMut(Run<'s>)) {
         rest = inside.from(end + 1);
     }
     take(Run::Words(rest));
+}
+
+/// Whether a line would be read as something other than text.
+pub fn looks_like_syntax(line: &str) -> bool {
+    crate::line::marker(Fragment::file(0, line).trim()).is_some()
 }

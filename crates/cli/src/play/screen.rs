@@ -3,7 +3,6 @@
 use std::{
     io,
     path::Path,
-    sync::mpsc,
     time::{Duration, Instant},
 };
 
@@ -11,7 +10,6 @@ use crossterm::{
     event::{self, Event as TerminalEvent, KeyCode, KeyEvent, KeyEventKind, KeyModifiers},
     style::{ContentStyle, Stylize},
 };
-use notify::{RecursiveMode, Watcher};
 use storyproof_engine::{Input, Pause};
 use storyproof_report::Verdict;
 use storyproof_story::Millis;
@@ -24,10 +22,9 @@ use super::{
     terminal::{Row, Terminal},
     view,
 };
+use crate::watch::Edits;
 
 const KEYS: &str = "Enter go on · u undo · w why · s save · l load · r record · : type a step · q quit";
-/// Editors write a file in several steps, so a reload waits for quiet.
-const QUIET: Duration = Duration::from_millis(120);
 /// Keys that were meant for a QTE must not dismiss what follows it.
 const AFTERMATH: Duration = Duration::from_millis(500);
 
@@ -53,14 +50,8 @@ enum Mode {
 }
 
 pub fn run(game: &mut Game, options: &Play) -> io::Result<()> {
-    let (sender, changes) = mpsc::channel();
-    let mut watcher = notify::recommended_watcher(sender).map_err(io::Error::other)?;
-    // An editor may replace a file and not write to it, so it is the folder that is watched.
-    let watched = match std::path::absolute(&options.world)? {
-        folder if folder.is_dir() => watcher.watch(&folder, RecursiveMode::Recursive),
-        file => watcher.watch(file.parent().unwrap_or(&file), RecursiveMode::NonRecursive),
-    };
-    game.log.extend(watched.err().map(|error| Entry::Aside(format!("edits will not be noticed: {error}"))));
+    let mut edits = Edits::of(&options.world);
+    game.log.extend(edits.as_ref().err().map(|error| Entry::Aside(format!("edits will not be noticed: {error}"))));
 
     let terminal = Terminal::take()?;
     let mut screen = Screen {
@@ -73,7 +64,7 @@ pub fn run(game: &mut Game, options: &Play) -> io::Result<()> {
         broken: None,
         deaf_until: Instant::now(),
     };
-    let (mut changed, mut clock) = (None::<Instant>, Instant::now());
+    let mut clock = Instant::now();
     while !screen.terminal.is_signalled() {
         let rows = screen.rows(crossterm::terminal::size()?);
         screen.terminal.draw(rows)?;
@@ -86,17 +77,7 @@ pub fn run(game: &mut Game, options: &Play) -> io::Result<()> {
         screen.game.send(Input::Wait(Millis(passed)));
         screen.finish_qte()?;
 
-        let is_story = |path: &Path| {
-            path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("md"))
-                || path.ends_with(storyproof_compile::MANIFEST)
-        };
-        let is_edit = |change: &notify::Event| {
-            !change.kind.is_access() && change.paths.iter().any(|path| is_story(path) || path.is_dir())
-        };
-        if changes.try_iter().flatten().filter(is_edit).count() > 0 {
-            changed = Some(Instant::now());
-        }
-        if !matches!(screen.mode, Mode::Qte(_)) && changed.take_if(|at| at.elapsed() > QUIET).is_some() {
+        if !matches!(screen.mode, Mode::Qte(_)) && edits.as_mut().is_ok_and(Edits::take) {
             screen.broken = screen.game.reload(&options.world).err();
         }
     }

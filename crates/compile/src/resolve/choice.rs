@@ -53,6 +53,16 @@ impl Resolver<'_> {
             branch.steps.extend(heading.map(jump));
             branches.push(branch);
         }
+        if let Some(node @ Node { line: Line::Bullet { kind: Bullet::Cancelled, .. }, .. }) = rest.first() {
+            *rest = &rest[1..];
+            if choice.cancel.is_some() {
+                let mistake = node.source.error(Code::Misplaced, "the cancel key picks an option of this list already");
+                self.diagnostics.push(mistake.help("keep either `- cancel` or `- cancelled`"));
+            }
+            let mark = self.fork_mark(MarkKind::Branch, node, &node.children, before);
+            branches.push(self.branch(mark, &node.children));
+            choice.dismissible = true;
+        }
         StepKind::Choice(self.story.add(choice), branches)
     }
 

@@ -1,10 +1,11 @@
 //! Commands, and the arguments of those that change the story.
 
 use storyproof_diagnostic::{Code, Diagnostic, closest};
+use storyproof_event::query;
 use storyproof_story::*;
 use storyproof_syntax::{
     Fragment, arguments,
-    expression::{self, Assignment, ExprKind},
+    expression::{self, ExprKind},
 };
 
 use super::{Resolver, expr::Typed, script::Rest};
@@ -91,7 +92,15 @@ impl Resolver<'_> {
     ) -> Option<()> {
         use Command as C;
         let Some(command) = built_in(name) else {
-            kinds.push(StepKind::Do(Instr::Host(self.host_command(name, text)?)));
+            // A world's own commands come first, so that no name that RPG Maker has is barred to other games.
+            match self.names.commands.get(&name_key(name)) {
+                Some(&command) => {
+                    let code = self.host_code(HostKind::Command(command), text.literal().into(), name.span());
+                    kinds.push(StepKind::Do(Instr::Host(code)));
+                }
+                None if name.is("Pass") && text.is_empty() => {}
+                None => kinds.push(self.named(name, text)?),
+            }
             return Some(());
         };
         let optional =
@@ -108,6 +117,12 @@ impl Resolver<'_> {
                 None => StepKind::Jump(self.heading(text)?, None),
             },
             C::Call => StepKind::Call(self.heading(text)?),
+            C::Set => {
+                let assignment =
+                    expression::assignment(text.unticked()).or_else(|| self.fail(command.misused(text)))?;
+                let variable = self.assignee(assignment.target)?;
+                self.assign(variable, assignment.operator, assignment.value.unticked())?
+            }
             C::Battle => self.battle(text, rest),
             C::QTE => self.qte(name, text, rest),
             C::Random => self.random(name, rest),
@@ -123,11 +138,6 @@ impl Resolver<'_> {
     fn instruction(&mut self, command: Command, text: Fragment<'_>) -> Option<Instr> {
         use Command as C;
         Some(match command {
-            C::Set => {
-                let assignment =
-                    expression::assignment(text.unticked()).or_else(|| self.fail(command.misused(text)))?;
-                self.set(assignment)?
-            }
             C::Give | C::Take => self.transfer(command, text)?,
             C::Stop => Instr::Return,
             C::Stage => Instr::Stage(self.stage(text)?),
@@ -160,13 +170,11 @@ impl Resolver<'_> {
         })
     }
 
-    fn host_command(&mut self, name: Fragment<'_>, arguments: Fragment<'_>) -> Option<HostId> {
-        if let Some(&command) = self.names.commands.get(&name_key(name)) {
-            return Some(self.host_code(HostKind::Command(command), arguments.literal().into(), name.span()));
-        }
+    pub(super) fn unknown_command<T>(&mut self, name: Fragment<'_>) -> Option<T> {
         let known = COMMANDS
             .iter()
             .map(|command| command.1)
+            .chain(storyproof_event::named::names().map(|name| -> &str { name }))
             .chain(self.story.commands.iter().map(|command| command.name.as_str()));
         let meant = closest(&name.folded().text, known).map(|command| format!("[{command}]"));
         let help = "add the game's own commands to `commands` in world.ron; to show the line as text, begin it with a backslash";
@@ -249,17 +257,12 @@ impl Resolver<'_> {
         )
     }
 
-    pub(super) fn set(&mut self, assignment: Assignment<'_>) -> Option<Instr> {
-        let variable = self.assignee(assignment.target)?;
-        self.assign(variable, assignment.operator, assignment.value.unticked())
-    }
-
     pub(super) fn assign(
         &mut self,
         variable: VariableId,
         operator: Option<Operator>,
         source: Fragment<'_>,
-    ) -> Option<Instr> {
+    ) -> Option<StepKind> {
         let value = match (self.story[variable].kind, operator, source.enclosed('"')) {
             (Kind::Flag | Kind::Text, Some(operator), _) => {
                 let message = format!(
@@ -274,19 +277,19 @@ impl Resolver<'_> {
                 let string = self.string(&literal.literal());
                 self.constant(string.0.into())
             }
+            _ if let Some(operand) = query::operand(source.text) => {
+                return Some(self.fetch(variable, operator, operand, source));
+            }
             (kind, ..) => match (self.expression(source)?, kind) {
                 (Typed::Host, _) => {
-                    let name = &self.story[variable].name;
-                    let code = operator
-                        .map_or(source.to_string(), |operator| format!("{name} {} ({source})", operator.symbol()));
-                    return Some(Instr::Host(self.host_code(HostKind::Assign(variable), code, source.span())));
+                    return Some(self.fetch(variable, operator, vec![4.into(), source.literal().into()], source));
                 }
                 (Typed::Words(other), Kind::Text) => self.story.add(Expr::Slot(self.story[other].slot)),
                 (typed, Kind::Text) => return self.mismatch(typed, source, "text in double quotes"),
                 (typed, _) => self.as_number(typed, source)?,
             },
         };
-        Some(self.change(variable, operator, value, source))
+        Some(StepKind::Do(self.change(variable, operator, value, source)))
     }
 
     pub(super) fn change(

@@ -1,5 +1,6 @@
 //! The arguments of presentation commands.
 
+use storyproof_event::{literal, route};
 use storyproof_story::*;
 use storyproof_syntax::{Fragment, arguments};
 
@@ -102,7 +103,13 @@ impl Resolver<'_> {
     pub(super) fn move_route(&mut self, command: Command, text: Fragment<'_>, kinds: &mut Vec<StepKind>) -> Option<()> {
         let (who, route) = self.last_word(text)?;
         let route = route.enclosed('"').or_else(|| self.fail(command.misused(text)))?;
-        let (who, route) = (self.actor(who), self.ok(arguments::route(route))?);
+        let who = self.actor(who);
+        let step = |token| match route::parse_own(token) {
+            Some((code, parameters)) => Some(RouteStep::RpgMaker(code, self.string(&literal::print_list(&parameters)))),
+            None => self.ok(arguments::route_token(route.part(token))),
+        };
+        let route: Vec<_> =
+            literal::split(route.text, char::is_whitespace).into_iter().map(step).collect::<Option<_>>()?;
         let cue = self.story.add(Cue::Move { who: who?, route: route.clone(), wait: command == Command::Move });
         kinds.push(StepKind::Do(Instr::Cue(cue)));
         for step in route {
@@ -114,7 +121,7 @@ impl Resolver<'_> {
         Some(())
     }
 
-    fn actor(&mut self, name: Fragment<'_>) -> Option<Actor> {
+    pub(super) fn actor(&mut self, name: Fragment<'_>) -> Option<Actor> {
         let key = name_key(name);
         Some(match (name.number::<i64>(), key.as_str()) {
             (Some(-1), _) => Actor::Player,

@@ -13,6 +13,7 @@ use crate::{
 
 pub const MOST_GOLD: i32 = 9_999_999;
 pub const MOST_ITEMS: i32 = 99;
+pub const MOST_LEVELS: i32 = 99;
 
 /// What declaring a variable or an item settles.
 pub struct Declaration {
@@ -63,7 +64,15 @@ impl Resolver<'_> {
             self.add_named(name.within(file), declaration, None);
         }
 
+        for (position, (name, actor)) in (1..).zip(&manifest.actors.0) {
+            self.declare_actor(name.within(file), actor, actor.id.unwrap_or(position));
+        }
+
         self.declare_chapters(manifest, file);
+        for (name, map) in &manifest.maps.0 {
+            let scene = self.scene(name.within(file));
+            self.bindings.maps.extend(scene.map(|scene| (scene, *map)));
+        }
         self.names.endings = self.declare_list(&manifest.endings, file, "an ending");
         self.names.cast = self.declare_list(&manifest.cast, file, "a member of the cast");
         self.names.commands = self.declare_list(&manifest.commands, file, "a command");
@@ -72,6 +81,19 @@ impl Resolver<'_> {
         {
             let mistake = name.error(Code::ReservedName, format!("`{name}` is one of the language's own commands"));
             self.diagnostics.push(mistake.help("give the host's command another name"));
+        }
+    }
+
+    /// An actor is a flag, `party(name)`, and a number that the game raises, `level(name)`.
+    fn declare_actor(&mut self, name: Fragment<'_>, actor: &manifest::Actor, id: u32) {
+        let level = actor.level.unwrap_or(1);
+        for (function, table, kind, range, host) in [
+            ("party", Table::Actor, Kind::Flag, [0, 1, actor.joined.into()], None),
+            ("level", Table::Level, Kind::Int, [1, MOST_LEVELS.max(level), level], Some(HostChange::Rising)),
+        ] {
+            let declaration = Declaration { kind, range, host, number: Some(Numbered { table, id }) };
+            self.add_named(Fragment { text: &format!("{function}({})", name.text), ..name }, declaration, None);
+            self.story.variables.last_mut().into_iter().for_each(|variable| variable.span = name.span());
         }
     }
 

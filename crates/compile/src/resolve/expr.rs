@@ -5,6 +5,7 @@ use storyproof_story::*;
 use storyproof_syntax::{
     Fragment,
     expression::{self as syntax, ExprKind, Test},
+    key,
 };
 
 use super::Resolver;
@@ -73,6 +74,7 @@ impl Resolver<'_> {
                 }
                 true
             }
+            ExprKind::Test(Test::Party | Test::Level, _) => true,
             ExprKind::Not(inner) | ExprKind::Negate(inner) => self.is_hosts(inner, whole),
             ExprKind::And(sides) | ExprKind::Or(sides) | ExprKind::Binary(_, sides) => {
                 sides.iter().any(|side| self.is_hosts(side, whole))
@@ -101,6 +103,8 @@ impl Resolver<'_> {
             }
             ExprKind::Binary(operator, sides) => return self.operation(*operator, sides, tree.source),
             ExprKind::Truth(truth) => Expr::Const((*truth).into()),
+            ExprKind::Test(Test::Party, actor) => return self.of_actor("party", *actor).map(|flag| self.read(flag)),
+            ExprKind::Test(Test::Level, actor) => return self.of_actor("level", *actor).map(|level| self.read(level)),
             ExprKind::Test(test, argument) => self.test(*test, *argument)?,
             ExprKind::Not(inner) => Expr::Not(self.truth(inner)?),
             ExprKind::And(sides) | ExprKind::Or(sides) => {
@@ -133,6 +137,7 @@ impl Resolver<'_> {
                 return self.fail(mistake.help("use a flag, or `seen(Body.heading)`"));
             }
             Test::SelfSwitch => return self.self_switch(argument).map(Expr::SelfSwitch),
+            Test::Party | Test::Level => unreachable!("these are read as variables"),
             Test::Scene => (SlotId::SCENE, self.scene(argument)?.0.into()),
             Test::Stage => {
                 let stage = self.stage(argument)?;
@@ -140,6 +145,15 @@ impl Resolver<'_> {
             }
         };
         Some(Expr::Binary(Operator::Equal, self.story.add(Expr::Slot(slot)), self.constant(value)))
+    }
+
+    pub(super) fn of_actor(&mut self, function: &str, name: Fragment<'_>) -> Option<VariableId> {
+        let name = name.unquoted();
+        let found = self.names.variables.get(&key(&format!("{function}({name})"))).map(|found| found[0]);
+        found.or_else(|| {
+            let mistake = name.error(Code::UnknownName, format!("no actor is called `{name}`"));
+            self.fail(mistake.about(name.literal()).help("add it to `actors` in world.ron"))
+        })
     }
 
     pub(super) fn item(&mut self, name: Fragment<'_>) -> Option<VariableId> {

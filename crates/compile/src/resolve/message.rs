@@ -41,15 +41,17 @@ impl Resolver<'_> {
             if opening.is_some() && !std::ptr::eq(node, first) {
                 break;
             }
+            let opens = opening.is_some();
             let words = match opening {
                 Some((speaker, words)) => {
-                    (message.speaker, message.portrait) = (Some(speaker), self.portrait(node));
+                    let speaker = Some(speaker).filter(|speaker| *speaker != Speaker::Named(String::new()));
+                    (message.speaker, message.portrait) = (speaker, self.portrait(node));
                     words
                 }
                 None => prose.words,
             };
             self.warn_of_stray_command(words);
-            if !words.is_empty() || message.speaker.is_none() {
+            if !words.is_empty() || !opens {
                 message.text.words.extend((lines > 0).then_some('\n'));
                 self.append(words, prose::escape(prose.words).filter(|_| words == prose.words), &mut message.text);
                 lines += 1;

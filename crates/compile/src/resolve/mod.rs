@@ -8,6 +8,7 @@ mod cue;
 mod declare;
 mod expr;
 mod message;
+mod native;
 mod outline;
 mod properties;
 mod rpg_maker;
@@ -19,7 +20,11 @@ use storyproof_diagnostic::{Code, Diagnostic, Span};
 use storyproof_story::*;
 use storyproof_syntax::{Fragment, Parsed, Section};
 
-use crate::{Lookup, Names, World, manifest::Manifest, model::Script};
+use crate::{
+    Lookup, Names, World,
+    manifest::Manifest,
+    model::{Bindings, Script},
+};
 
 /// A parsed file.
 pub struct Document<'s> {
@@ -32,6 +37,7 @@ pub struct Resolver<'w> {
     story: &'w mut Story,
     names: &'w mut Names,
     scripts: &'w mut Vec<Script>,
+    bindings: &'w mut Bindings,
     diagnostics: &'w mut Vec<Diagnostic>,
     scope: Scope,
     /// The marks made ahead for labels, by where each label stands.
@@ -59,6 +65,7 @@ impl<'w> Resolver<'w> {
             story: &mut world.story,
             names: &mut world.names,
             scripts: &mut world.scripts,
+            bindings: &mut world.bindings,
             diagnostics,
             scope: Scope::Anywhere,
             labels: HashMap::default(),

@@ -127,6 +127,7 @@ impl Resolver<'_> {
             self.diagnostics
                 .push(storyproof_diagnostic::Diagnostic { span, ..duplicate(name, "a body", self.story[first].span) });
         }
+        self.bindings.events.extend(properties.event.map(|event| (id, event)));
         self.story.add(body)
     }
 
@@ -150,6 +151,8 @@ impl Resolver<'_> {
         self.add_mark(kind, body, mark, span);
         self.name_mark(mark, heading.name);
         self.declare_inner_names(mark, script);
+        self.bindings.common_events.extend(properties.common_event.map(|id| (mark, id)));
+        self.bindings.troop_pages.extend(properties.troop_page.map(|page| (mark, page)));
         Draft { heading: mark, properties, script }
     }
 

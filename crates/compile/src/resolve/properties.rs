@@ -6,7 +6,8 @@ use storyproof_syntax::{Bullet, Fragment, Line, Node};
 
 use super::{Resolver, outline::Draft};
 
-const OF_BODIES: [&str; 5] = ["scene", "hidden", "portrait", "sprite", "name"];
+const OF_BODIES: [&str; 6] = ["scene", "hidden", "portrait", "sprite", "name", "event"];
+const OF_PASSAGES: [&str; 2] = ["common", "troop"];
 const OF_STAGES: [&str; 6] = ["trigger", "after", "needs", "otherwise", "when", "once"];
 
 /// A heading's properties, with their names not yet resolved.
@@ -18,6 +19,9 @@ pub struct Properties<'s> {
     pub sprite: Option<Fragment<'s>>,
     pub name: Option<Fragment<'s>>,
     pub trigger: Trigger,
+    pub event: Option<u32>,
+    pub common_event: Option<u32>,
+    pub troop_page: Option<(u32, u32)>,
     after: Vec<Fragment<'s>>,
     needs: Vec<Fragment<'s>>,
     when: Vec<Fragment<'s>>,
@@ -39,8 +43,11 @@ fn property<'s>(kind: Bullet<'s>, words: Fragment<'s>) -> Option<(&'static str, 
         Bullet::Once => Some(("once", words)),
         Bullet::Hidden => Some(("hidden", words)),
         Bullet::Property(key, value) => {
-            let mut with_values =
-                OF_BODIES.into_iter().chain(OF_STAGES).filter(|name| !matches!(*name, "once" | "hidden"));
+            let mut with_values = OF_BODIES
+                .into_iter()
+                .chain(OF_STAGES)
+                .chain(OF_PASSAGES)
+                .filter(|name| !matches!(*name, "once" | "hidden"));
             Some((with_values.find(|name| key.is(name))?, value))
         }
         _ => None,
@@ -55,6 +62,11 @@ pub fn stray_bullet(node: &Node<'_>, kind: Bullet<'_>, words: Fragment<'_>) -> D
         (_, Some((name, _))) if OF_BODIES.contains(&name) => {
             misplaced("is a property of a body", "put it directly under the body's `#` heading, before any script")
         }
+        (_, Some((name, _))) if OF_PASSAGES.contains(&name) => {
+            misplaced("is a property of a passage", "put it directly under a `###` heading, before the script")
+        }
+        (Bullet::Loop, _) => misplaced("has no script", "indent the lines to repeat under it"),
+        (Bullet::Cancelled, _) => misplaced("follows no list", "put it after the last option, with a script under it"),
         (Bullet::Once, _) => {
             misplaced("has no script", "indent a script under it, or put it directly under a `##` heading or an option")
         }
@@ -98,7 +110,11 @@ impl Resolver<'_> {
         let mut given = Vec::new();
         for node in bullets {
             let Line::Bullet { kind, words, label } = node.line else { continue };
-            let applies = |(name, _): &(&str, _)| if OF_BODIES.contains(name) { of_body } else { of_stage };
+            let applies = |(name, _): &(&str, _)| match (OF_BODIES.contains(name), OF_PASSAGES.contains(name)) {
+                (true, _) => of_body,
+                (_, true) => !of_body && !of_stage,
+                _ => of_stage,
+            };
             let Some((name, value)) = property(kind, words).filter(applies) else {
                 self.diagnostics.push(stray_bullet(node, kind, words));
                 continue;
@@ -118,6 +134,9 @@ impl Resolver<'_> {
                 "portrait" => properties.portrait = Some(value.unquoted()),
                 "sprite" => properties.sprite = Some(value.unquoted()),
                 "name" => properties.name = Some(value.unquoted()),
+                "event" => properties.event = self.numbers(value, "event: 5").map(|[id]| id),
+                "common" => properties.common_event = self.numbers(value, "common: 12").map(|[id]| id),
+                "troop" => properties.troop_page = self.numbers(value, "troop: 3 1").map(Into::into),
                 "otherwise" => properties.otherwise = Some(value),
                 _ => properties.trigger = self.trigger(value.unquoted()).unwrap_or_default(),
             }
@@ -128,6 +147,16 @@ impl Resolver<'_> {
         properties
     }
 
+    fn numbers<const N: usize>(&mut self, value: Fragment<'_>, example: &str) -> Option<[u32; N]> {
+        const LARGEST: u32 = 100_000;
+        let words = value.split(&[' ']).filter(|word| !word.is_empty());
+        let numbers: Option<Vec<_>> = words.map(|word| word.number().filter(|id| (1..=LARGEST).contains(id))).collect();
+        numbers.and_then(|numbers| numbers.try_into().ok()).or_else(|| {
+            let mistake = value.error(Code::BadArguments, format!("`{value}` is not one of RPG Maker's numbers"));
+            self.fail(mistake.help(format!("write it like `- {example}`")))
+        })
+    }
+
     pub(super) fn refuse_label(&mut self, label: Option<Fragment<'_>>) {
         if let Some(label) = label {
             let mistake = label.error(Code::Misplaced, "a property or a condition takes no label");
@@ -136,7 +165,12 @@ impl Resolver<'_> {
     }
 
     fn trigger(&mut self, word: Fragment<'_>) -> Option<Trigger> {
-        let triggers = [("talk", Trigger::Talk), ("touch", Trigger::Touch), ("auto", Trigger::Auto)];
+        let triggers = [
+            ("talk", Trigger::Talk),
+            ("touch", Trigger::Touch),
+            ("auto", Trigger::Auto),
+            ("parallel", Trigger::Parallel),
+        ];
         let names = triggers.map(|(name, _)| name);
         triggers.into_iter().find_map(|(name, trigger)| word.is(name).then_some(trigger)).or_else(|| {
             let mistake = word.error(Code::BadArguments, format!("`{word}` is not a trigger"));

@@ -1,16 +1,13 @@
-//! RPG Maker's spellings: numbered values, link forms, common events and script lines.
+//! RPG Maker's spellings: numbered values, link forms and common events.
 
 use storyproof_diagnostic::Code;
 use storyproof_story::*;
-use storyproof_syntax::{
-    Fragment, Line, arguments,
-    expression::{self, Assignment},
-};
+use storyproof_syntax::{Fragment, Line, arguments};
 
 use super::{
     Resolver,
     command::{Command, on_or_off},
-    declare::{Declaration, MOST_ITEMS},
+    declare::{Declaration, MOST_ITEMS, MOST_LEVELS},
     shop,
 };
 use crate::{model::StepKind, names::name_key};
@@ -47,34 +44,6 @@ fn number_and_value(text: Fragment<'_>) -> Option<(i32, Option<Fragment<'_>>)> {
     }
 }
 
-/// A line of script that does something that the language has.
-enum Understood<'s> {
-    Nothing,
-    GameOver,
-    Set(Assignment<'s>),
-}
-
-fn understand(line: Fragment<'_>) -> Option<Understood<'_>> {
-    let line = line.strip_suffix(';').unwrap_or(line);
-    match line.text {
-        "" | "auto_reload" => Some(Understood::Nothing),
-        "SceneManager.goto(Scene_Title)" | "SceneManager.goto(Scene_Gameover)" => Some(Understood::GameOver),
-        _ => {
-            // Ruby's division rounds down, and any other value may be of a type that the story does not have.
-            let assignment = expression::assignment(line)
-                .filter(|assignment| !assignment.operator.is_some_and(Operator::divides))?;
-            let is_plain = match expression::expression(assignment.target).ok()?.kind {
-                expression::ExprKind::Numbered(Numbered { table: Table::Switch, .. }) => {
-                    assignment.operator.is_none() && matches!(assignment.value.text, "true" | "false")
-                }
-                expression::ExprKind::Numbered(_) => assignment.value.number::<i32>().is_some(),
-                _ => false,
-            };
-            is_plain.then_some(Understood::Set(assignment))
-        }
-    }
-}
-
 impl Resolver<'_> {
     /// `[name](arguments)`: a link form, or else a conditional jump.
     pub(super) fn link(&mut self, name: Fragment<'_>, text: Fragment<'_>, kinds: &mut Vec<StepKind>) -> Option<()> {
@@ -99,7 +68,7 @@ impl Resolver<'_> {
                 let variable = self.numbered(Numbered { table, id: id as u32 }, None, text)?;
                 match on_or_off(value).filter(|_| table == Table::Switch) {
                     Some(on) => Instr::Set(variable, self.constant(on.into())),
-                    None => self.assign(variable, None, value)?,
+                    None => return self.assign(variable, None, value).map(|kind| kinds.push(kind)),
                 }
             }
             _ => {
@@ -161,7 +130,8 @@ impl Resolver<'_> {
         let is_free = |key: String| !key.is_empty() && !key.contains('"') && !self.names.variables.contains_key(&key);
         let label = label.filter(|label| is_free(name_key(*label))).map(|label| label.literal().into_owned());
         let (kind, range) = match number.table {
-            Table::Switch => (Kind::Flag, [0, 1, 0]),
+            Table::Switch | Table::Actor => (Kind::Flag, [0, 1, 0]),
+            Table::Level => (Kind::Int, [1, MOST_LEVELS, 1]),
             Table::Variable => (Kind::Int, [i32::MIN, i32::MAX, 0]),
             _ => (Declaration::item(None), [0, MOST_ITEMS, 0]),
         };
@@ -182,7 +152,9 @@ impl Resolver<'_> {
             let body = *self.names.bodies.get(&name_key(name))?;
             story.rows::<MarkId>().find(|(_, mark)| mark.body == body).map(|(mark, _)| mark)
         };
-        let found = lookup.find_mark(name, self.body_in_scope()).or_else(in_library).or_else(of_body);
+        let bound =
+            self.bindings.common_events.iter().find(|(_, id)| name.number() == Some(**id)).map(|found| *found.0);
+        let found = bound.or_else(|| lookup.find_mark(name, self.body_in_scope())).or_else(in_library).or_else(of_body);
         match found.filter(|&mark| story[mark].is_heading()) {
             Some(heading) => {
                 self.check_chapter(name, self.story.chapter_of(self.story[heading].body));
@@ -193,23 +165,6 @@ impl Resolver<'_> {
                 name.unquoted().literal().into(),
                 name.span(),
             ))),
-        }
-    }
-
-    /// A fenced script is the host's, unless every line of it is understood.
-    pub(super) fn host_script(&mut self, lines: &[Fragment<'_>], kinds: &mut Vec<StepKind>) {
-        let Some(understood) = lines.iter().map(|line| understand(line.trim())).collect::<Option<Vec<_>>>() else {
-            let code: Vec<_> = lines.iter().map(|line| line.text).filter(|line| line.trim() != "auto_reload").collect();
-            let span = Span { end: lines[lines.len() - 1].span().end, ..lines[0].span() };
-            return kinds.push(StepKind::Do(Instr::Host(self.host_code(HostKind::Script, code.join("\n"), span))));
-        };
-        for line in understood {
-            let instr = match line {
-                Understood::Nothing => None,
-                Understood::GameOver => Some(Instr::GameOver),
-                Understood::Set(assignment) => self.set(assignment),
-            };
-            kinds.extend(instr.map(StepKind::Do));
         }
     }
 }

@@ -35,6 +35,11 @@ impl Resolver<'_> {
                 Line::Bullet { kind: Bullet::Once, .. } if !node.children.is_empty() => {
                     kinds.push(self.branches(&mut rest))
                 }
+                Line::Bullet { kind: Bullet::Loop, .. } if !node.children.is_empty() => {
+                    rest = &rest[1..];
+                    let mark = self.fork_mark(MarkKind::Branch, node, &node.children, self.anchors.previous);
+                    kinds.push(StepKind::Loop(self.branch(mark, &node.children)));
+                }
                 _ => {
                     rest = &rest[1..];
                     self.line(node, &mut rest, &mut kinds);
@@ -60,11 +65,9 @@ impl Resolver<'_> {
                 )?;
             }
             Line::Link { name, arguments } => self.link(name, arguments, kinds)?,
-            Line::Raw { code, parameters } => {
-                let code = self.host_code(HostKind::Raw(code), parameters.literal().into(), node.source.span());
-                kinds.push(StepKind::Do(Instr::Host(code)));
-            }
-            Line::Script(ref lines) => self.host_script(lines, kinds),
+            Line::Raw { code, parameters } => kinds.push(self.raw(code, parameters, node.source)),
+            Line::Script(ref lines) if lines.is_empty() => {}
+            Line::Script(ref lines) => kinds.push(self.fenced(node.source, lines)?),
             Line::Table(ref rows) => kinds.push(StepKind::Do(Instr::Shop(self.shop(rows)?))),
             Line::Bullet { kind, words, .. } => {
                 self.diagnostics.push(stray_bullet(node, kind, words));

@@ -50,6 +50,8 @@ impl Resolver<'_> {
                 self.diagnostics.push(row.error(Code::BadShop, message).help("remove one of the rows"));
             }
             shop.goods.push((item, price));
+            let row = (ShopId::at(self.story.shops.len()), item);
+            self.bindings.list_prices.extend(cells.last().is_some_and(is_dashes).then_some(row));
         }
         Some(self.story.add(shop))
     }

@@ -152,7 +152,7 @@ impl Way<'_> {
             // cover them too and a test that does not matter leaves no trace.
             let (min, max) = self.range(slot);
             let top = i64::from(self.story[slot].min) + (1 << bits.width(var)) - 1;
-            let is_open = max == self.story[slot].max.into() && !matches!(change, Change::Add(shift) if shift > 0);
+            let is_open = max == i64::from(self.story[slot].max) && !matches!(change, Change::Add(shift) if shift > 0);
             bits.relation(diagrams, var, (min, if is_open { top } else { max }), change, below)
         });
         self.residues

@@ -1,0 +1,159 @@
+//! Gives names their numbers in the project, the same ones at each export.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use storyproof_event::{Command, code, int, route};
+use storyproof_name::key;
+use storyproof_project::{Need, Project};
+use storyproof_story::{Story, Table, VariableId};
+
+use crate::Ledger;
+
+/// What the names of the exporter's own switches, variables and events begin with.
+pub const OWN: &str = "storyproof";
+
+/// A list of numbered things.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Switch,
+    Variable,
+    Item,
+    CommonEvent,
+}
+
+pub struct Numbers<'a> {
+    story: &'a Story,
+    project: &'a Project,
+    /// What earlier exports gave out, and this one.
+    pub given: BTreeMap<String, u32>,
+    /// Each number that this export uses, with the name that the editor should show if it shows none.
+    pub used: BTreeMap<(Kind, u32), String>,
+    /// The price of each item that export adds to the database.
+    pub prices: BTreeMap<u32, u32>,
+    /// For each kind, the last number that the project or the world has any use for.
+    last: BTreeMap<Kind, u32>,
+    /// The project's numbers by their names, but for those that the world has under another.
+    by_name: BTreeMap<(Kind, String), u32>,
+}
+
+impl<'a> Numbers<'a> {
+    pub fn new(story: &'a Story, project: &'a Project, lock: &Ledger) -> Self {
+        let system = &project.system;
+        let listed = [(Kind::Switch, &system.switches), (Kind::Variable, &system.variables)];
+        let names =
+            (listed.into_iter().flat_map(|(kind, names)| (0..).zip(names).map(move |(id, name)| (kind, id, name))))
+                .chain(project.goods[0].iter().map(|(id, item)| (Kind::Item, id, &item.name)))
+                .chain(project.common_events.iter().map(|(id, event)| (Kind::CommonEvent, id, &event.name)));
+        let names: Vec<_> = names.collect();
+        let kinds = [Kind::Switch, Kind::Variable, Kind::Item, Kind::CommonEvent];
+        let bound = story.variables.iter().filter_map(|variable| variable.number);
+        let bound = bound.filter_map(|number| Some((kind_of(number.table)?, number.id)));
+        let locked = lock
+            .numbers
+            .iter()
+            .filter_map(|(name, id)| Some((kinds.into_iter().find(|kind| name.starts_with(&entry(*kind, "")))?, *id)));
+        let taken: BTreeSet<_> = bound.chain(locked).collect();
+
+        // New numbers come after the editor's lists, since a script or a plugin may use any number in them.
+        let mut last = BTreeMap::new();
+        let all = names.iter().map(|(kind, id, _)| (*kind, *id)).chain(taken.iter().copied()).chain(mentioned(project));
+        for (kind, id) in all {
+            last.entry(kind).and_modify(|last: &mut u32| *last = id.max(*last)).or_insert(id);
+        }
+        let free = names.into_iter().rev().filter(|(kind, id, _)| *id > 0 && !taken.contains(&(*kind, *id)));
+        let by_name = free.map(|(kind, id, name)| ((kind, key(name)), id)).collect();
+        Self {
+            story,
+            project,
+            given: lock.numbers.clone(),
+            used: BTreeMap::new(),
+            prices: BTreeMap::new(),
+            last,
+            by_name,
+        }
+    }
+
+    /// The number for a name: the one that it had, the project's of that name, or a new one.
+    pub fn named(&mut self, kind: Kind, name: &str) -> u32 {
+        let id = *self.given.entry(entry(kind, &key(name))).or_insert_with(|| {
+            self.by_name.remove(&(kind, key(name))).unwrap_or_else(|| {
+                let last = self.last.entry(kind).or_default();
+                *last += 1;
+                *last
+            })
+        });
+        self.used.entry((kind, id)).or_insert_with(|| name.into());
+        id
+    }
+
+    /// The number for something of the exporter's own.
+    pub fn own(&mut self, kind: Kind, name: &str) -> u32 {
+        self.named(kind, &format!("{OWN}: {name}"))
+    }
+
+    /// The table and the number of one of the story's values.
+    pub fn of(&mut self, id: VariableId) -> (Table, u32) {
+        let variable = &self.story[id];
+        if let Some(number) = variable.number {
+            self.used.extend(kind_of(number.table).map(|kind| ((kind, number.id), String::new())));
+            return (number.table, number.id);
+        }
+        let name = variable
+            .chapter
+            .map_or(variable.name.clone(), |chapter| format!("{} ({})", variable.name, self.story[chapter].name));
+        let mut gear = [Table::Weapon, Table::Armor].into_iter().zip(&self.project.goods[1..]);
+        let gear =
+            gear.find_map(|(table, rows)| Some((table, rows.iter().find(|(_, row)| key(&row.name) == key(&name))?.0)));
+        match variable.kind {
+            storyproof_story::Kind::Flag => (Table::Switch, self.named(Kind::Switch, &name)),
+            storyproof_story::Kind::Item { price, .. } => gear.unwrap_or_else(|| {
+                let id = self.named(Kind::Item, &name);
+                self.prices.insert(id, price.unwrap_or(0));
+                (Table::Item, id)
+            }),
+            _ => (Table::Variable, self.named(Kind::Variable, &name)),
+        }
+    }
+}
+
+fn entry(kind: Kind, name: &str) -> String {
+    format!("{kind:?} {name}")
+}
+
+fn kind_of(table: Table) -> Option<Kind> {
+    match table {
+        Table::Switch => Some(Kind::Switch),
+        Table::Variable => Some(Kind::Variable),
+        Table::Item => Some(Kind::Item),
+        _ => None,
+    }
+}
+
+/// The last switch or variable that each command writes. VX Ace takes numbers beyond its lists.
+pub fn written(command: &Command) -> Vec<(Kind, u32)> {
+    match command.code {
+        code::SWITCHES => vec![(Kind::Switch, command.id(1))],
+        code::VARIABLES => vec![(Kind::Variable, command.id(1))],
+        code::INPUT_NUMBER | code::SELECT_ITEM | code::LOCATION_INFO => vec![(Kind::Variable, command.id(0))],
+        code::MOVE_ROUTE => (route::steps(command.get(1))
+            .filter(|step| matches!(step.0, route::SWITCH_ON | route::SWITCH_OFF)))
+        .filter_map(|step| Some((Kind::Switch, int(step.1.first()?).try_into().ok()?)))
+        .collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn mentioned(project: &Project) -> impl Iterator<Item = (Kind, u32)> {
+    let pages = project.maps.values().flat_map(|map| &map.events).flat_map(|event| &event.pages);
+    let tested = pages.flat_map(|page| page.conditions.needs()).filter_map(|need| match need {
+        Need::Switch(id) => Some((Kind::Switch, id)),
+        Need::Variable(id, _) => Some((Kind::Variable, id)),
+        _ => None,
+    });
+    project
+        .lists()
+        .flat_map(|(_, list)| list)
+        .flat_map(written)
+        .chain(tested)
+        .filter(|(_, id)| *id <= crate::apply::LARGEST_NUMBER)
+}

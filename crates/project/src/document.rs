@@ -1,0 +1,164 @@
+//! One data file, whole, to change and write back.
+
+use serde_json::{Value, json};
+use storyproof_event::{Command, Engine, form::CLASS};
+
+use crate::{Flaw, Folder, Need, ruby};
+
+/// A data file as JSON. VX Ace's objects carry their class, and their members have MV's names.
+pub struct Document {
+    /// What the file is to hold.
+    pub value: Value,
+    is_ace: bool,
+    /// The file, and what it held.
+    before: Option<(Vec<u8>, Value)>,
+}
+
+impl Document {
+    /// Reads a data file, named without its extension.
+    pub fn open(folder: &Folder, file: &str) -> Result<Self, Flaw> {
+        let bytes = folder.bytes(file)?;
+        let value: Value = folder.parse(file, &bytes)?;
+        Ok(Self { before: Some((bytes, value.clone())), value, is_ace: folder.is_ace })
+    }
+
+    /// A file that does not exist yet.
+    pub fn new(engine: Engine, value: Value) -> Self {
+        Self { value, is_ace: engine == Engine::Ace, before: None }
+    }
+
+    /// The file's new bytes, laid out as the editor does it, or `None` if nothing has changed.
+    pub fn changed_bytes(&self) -> Option<Vec<u8>> {
+        let before = self.before.as_ref().map(|(bytes, value)| (&bytes[..], value));
+        if before.is_some_and(|(_, value)| *value == self.value) {
+            return None;
+        } else if self.is_ace {
+            return Some(
+                ruby::write(before, &self.value).expect("it was read from these bytes, and holds only plain data"),
+            );
+        }
+        let lines = |rows: &[Value]| rows.iter().map(|row| format!("\n{row}")).collect::<Vec<_>>().join(",");
+        let text = match &self.value {
+            Value::Array(rows) => format!("[{}\n]", lines(rows)),
+            Value::Object(members) if members.contains_key("events") => {
+                let member = |(key, value): (&String, &Value)| match (key.as_str(), value) {
+                    ("events", Value::Array(events)) => format!("\n\"events\":[{}\n]", lines(events)),
+                    ("data", _) => format!("\n\"data\":{value}"),
+                    _ => format!("{}:{value}", Value::from(key.as_str())),
+                };
+                format!("{{\n{}\n}}", members.iter().map(member).collect::<Vec<_>>().join(","))
+            }
+            value => value.to_string(),
+        };
+        Some(text.into())
+    }
+
+    /// The row with this id in a database or among a map's events, which is null if there is none yet.
+    pub fn row(rows: &mut Value, id: u32) -> &mut Value {
+        match rows {
+            Value::Array(list) => {
+                list.resize(list.len().max(id as usize + 1), Value::Null);
+                &mut list[id as usize]
+            }
+            _ => &mut rows[id.to_string()],
+        }
+    }
+
+    /// Replaces the commands of a page or a common event. A member that comes out the same keeps its place.
+    pub fn set_list(engine: Engine, owner: &mut Value, list: &[Command]) {
+        let row = |command| with_class(engine, "RPG::EventCommand", json!(command));
+        let list = list.iter().map(row).collect::<Value>();
+        if owner["list"] != list {
+            owner["list"] = list;
+        }
+    }
+
+    /// Ticks just these conditions of a page. There is room for two switches and one of each other kind.
+    pub fn set_needs(page: &mut Value, needs: &[Need]) {
+        let conditions = &mut page["conditions"];
+        for kind in ["switch1", "switch2", "variable", "selfSwitch", "item", "actor"] {
+            conditions[format!("{kind}Valid")] = false.into();
+        }
+        for need in needs {
+            let (kind, member, value) = match *need {
+                Need::Switch(id) if conditions["switch1Valid"] == false => ("switch1", "Id", id.into()),
+                Need::Switch(id) => ("switch2", "Id", id.into()),
+                Need::Variable(id, least) => {
+                    conditions["variableValue"] = least.into();
+                    ("variable", "Id", id.into())
+                }
+                Need::SelfSwitch(letter) => ("selfSwitch", "Ch", char::from(b'A' + letter).to_string().into()),
+                Need::Item(id) => ("item", "Id", id.into()),
+                Need::Actor(id) => ("actor", "Id", id.into()),
+            };
+            conditions[format!("{kind}Valid")] = true.into();
+            conditions[format!("{kind}{member}")] = value;
+        }
+    }
+}
+
+pub(crate) fn with_class(engine: Engine, class: &str, mut value: Value) -> Value {
+    if engine == Engine::Ace {
+        value[CLASS] = class.into();
+    }
+    value
+}
+
+/// New rows, as the editor makes them.
+pub mod blank {
+    use super::*;
+
+    fn with_list(engine: Engine, class: &str, value: Value) -> Value {
+        let mut value = with_class(engine, class, value);
+        Document::set_list(engine, &mut value, &[Command::default()]);
+        value
+    }
+
+    /// A page with no conditions, picture or commands, below the characters.
+    pub fn page(engine: Engine) -> Value {
+        let conditions = json!({
+            "actorId": 1, "actorValid": false, "itemId": 1, "itemValid": false, "selfSwitchCh": "A",
+            "selfSwitchValid": false, "switch1Id": 1, "switch1Valid": false, "switch2Id": 1, "switch2Valid": false,
+            "variableId": 1, "variableValid": false, "variableValue": 0,
+        });
+        let image = json!({"characterIndex": 0, "characterName": "", "direction": 2, "pattern": 0, "tileId": 0});
+        let end = with_class(engine, "RPG::MoveCommand", json!({"code": 0, "parameters": []}));
+        let route = json!({"list": [end], "repeat": true, "skippable": false, "wait": false});
+        let page = json!({
+            "conditions": with_class(engine, "RPG::Event::Page::Condition", conditions),
+            "directionFix": false, "image": with_class(engine, "RPG::Event::Page::Graphic", image), "list": [],
+            "moveFrequency": 3, "moveRoute": with_class(engine, "RPG::MoveRoute", route), "moveSpeed": 3, "moveType": 0,
+            "priorityType": 0, "stepAnime": false, "through": false, "trigger": 0, "walkAnime": true,
+        });
+        with_list(engine, "RPG::Event::Page", page)
+    }
+
+    /// An event with no pages.
+    pub fn event(engine: Engine, id: u32, name: &str, (x, y): (i32, i32)) -> Value {
+        let mut event = json!({"id": id, "name": name, "note": "", "pages": [], "x": x, "y": y});
+        if let (Engine::Ace, Some(members)) = (engine, event.as_object_mut()) {
+            members.shift_remove("note");
+        }
+        with_class(engine, "RPG::Event", event)
+    }
+
+    /// A common event that runs only when it is called.
+    pub fn common_event(engine: Engine, id: u32, name: &str) -> Value {
+        with_list(engine, "RPG::CommonEvent", json!({"id": id, "list": [], "name": name, "switchId": 1, "trigger": 0}))
+    }
+
+    /// A key item that cannot be used.
+    pub fn item(engine: Engine, id: u32, name: &str) -> Value {
+        let damage = json!({"critical": false, "elementId": 0, "formula": "0", "type": 0, "variance": 20});
+        let mut item = json!({
+            "id": id, "animationId": 0, "consumable": false,
+            "damage": with_class(engine, "RPG::UsableItem::Damage", damage), "description": "", "effects": [],
+            "hitType": 0, "iconIndex": 0, "itypeId": 2, "name": name, "note": "", "occasion": 3, "price": 0,
+            "repeats": 1, "scope": 0, "speed": 0, "successRate": 100, "tpGain": 0,
+        });
+        if engine == Engine::Ace {
+            item["features"] = json!([]);
+        }
+        with_class(engine, "RPG::Item", item)
+    }
+}
