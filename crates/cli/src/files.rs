@@ -13,9 +13,14 @@ use storyproof_syntax::Fragment;
 
 use crate::output;
 
+/// A world, or the model of an RPG Maker project.
+pub fn compile(path: &Path) -> Compiled {
+    if storyproof_rpgmaker::is_project(path) { storyproof_rpgmaker::model(path) } else { compile_path(path) }
+}
+
 /// A world that compiles. If it does not, its mistakes are printed.
 pub fn world(path: &Path) -> Option<(Sources, World)> {
-    match compile_path(path) {
+    match compile(path) {
         Compiled { sources, world: Some(world), .. } => Some((sources, world)),
         broken => {
             output::print(&Report::check(broken).human());

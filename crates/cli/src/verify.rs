@@ -6,13 +6,14 @@ use clap::{Args, ValueEnum};
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
 use storyproof_compile::compile_path;
 use storyproof_report::{Report, Verdict};
+use storyproof_rpgmaker::{Audit, is_project};
 use storyproof_verify::{Options, Progress};
 
 use crate::{files, output};
 
 #[derive(Args)]
 pub struct Check {
-    /// A world's folder, or one .md file
+    /// A world's folder, one .md file, or an RPG Maker project
     world: PathBuf,
     /// How to write the findings
     #[arg(long, value_enum, default_value_t = Format::Human)]
@@ -76,9 +77,16 @@ fn bytes(text: &str) -> Result<u64, &'static str> {
     binary.parse().map(|size: bytesize::ByteSize| size.as_u64()).map_err(|_| "give a size, such as 500M or 4G")
 }
 
+fn of_project(Audit { sources, findings, verification }: Audit) -> Report {
+    Report::of(sources, findings, verification)
+}
+
 impl Check {
     pub fn run(self) -> Verdict {
-        self.show(Report::check(compile_path(&self.world)))
+        self.show(match is_project(&self.world) {
+            true => of_project(storyproof_rpgmaker::check(&self.world)),
+            false => Report::check(compile_path(&self.world)),
+        })
     }
 
     fn show(&self, mut report: Report) -> Verdict {
@@ -103,16 +111,8 @@ impl Verify {
                 HumanBytes(bytes)
             ));
         };
-        let mut compiled = compile_path(&self.check.world);
-        let saved = self.from.as_ref().zip(compiled.world.as_ref()).and_then(|(path, world)| {
-            // A whole path stands for itself among names that are relative to the world.
-            let path = &std::path::absolute(path).unwrap_or(path.clone());
-            compiled.diagnostics.clear();
-            files::save(&world.story, &mut compiled.sources, path, &mut compiled.diagnostics)
-        });
-        compiled.world = compiled.world.filter(|_| saved.is_some() == self.from.is_some());
         let options = Options {
-            from: saved.as_ref(),
+            from: None,
             strategy: match self.strategy {
                 Strategy::Auto => storyproof_verify::Strategy::Auto,
                 Strategy::Explicit => storyproof_verify::Strategy::Explicit,
@@ -122,8 +122,23 @@ impl Verify {
             max_memory: self.max_memory,
             progress: &progress,
         };
-        let report = Report::verify(compiled, &options);
+        let report = match is_project(&self.check.world) && self.from.is_none() {
+            true => of_project(storyproof_rpgmaker::verify(&self.check.world, &options)),
+            false => self.of_world(options),
+        };
         spinner.finish_and_clear();
         self.check.show(report)
+    }
+
+    fn of_world(&self, options: Options<'_>) -> Report {
+        let mut compiled = files::compile(&self.check.world);
+        let saved = self.from.as_ref().zip(compiled.world.as_ref()).and_then(|(path, world)| {
+            // A whole path stands for itself among names that are relative to the world.
+            let path = &std::path::absolute(path).unwrap_or(path.clone());
+            compiled.diagnostics.clear();
+            files::save(&world.story, &mut compiled.sources, path, &mut compiled.diagnostics)
+        });
+        compiled.world = compiled.world.filter(|_| saved.is_some() == self.from.is_some());
+        Report::verify(compiled, &Options { from: saved.as_ref(), ..options })
     }
 }

@@ -16,6 +16,7 @@ use storyproof_syntax::{Fragment, blank_out_comments};
 
 pub use crate::{
     folder::{MANIFEST, read_world},
+    manifest::read_ron,
     names::{Lookup, Names},
 };
 use crate::{manifest::Manifest, resolve::Resolver};

@@ -141,22 +141,27 @@ impl<'de: 's, 's, T: Deserialize<'de>> Deserialize<'de> for Named<'s, T> {
 
 impl<'s> Manifest<'s> {
     pub fn parse(file: Fragment<'s>) -> Parsed<Self> {
-        if file.trim().is_empty() {
-            return Ok(Self::default());
-        }
-        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
-        options.from_str(file.text).map_err(|error| {
-            let byte = |at: ron::error::Position| {
-                let line: usize = file.text.split_inclusive('\n').take(at.line - 1).map(str::len).sum();
-                line + file.text[line..].chars().take(at.col - 1).map(char::len_utf8).sum::<usize>()
-            };
-            let (start, end) = (byte(error.span.start), byte(error.span.end));
-            explain(&error.code, file.until(end).from(start.min(end)).trim(), file.from(end)).into()
-        })
+        read_ron(file, r#"World(scenes: ["inn"], variables: {"trust": Int(max: 5)}, endings: ["home"])"#)
     }
 }
 
-fn explain(error: &Error, place: Fragment<'_>, rest: Fragment<'_>) -> storyproof_diagnostic::Diagnostic {
+/// Reads a manifest, and says what is wrong with it in a writer's words. `example` shows what one looks like.
+pub fn read_ron<'s, T: Deserialize<'s> + Default>(file: Fragment<'s>, example: &str) -> Parsed<T> {
+    if file.trim().is_empty() {
+        return Ok(T::default());
+    }
+    let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+    options.from_str(file.text).map_err(|error| {
+        let byte = |at: ron::error::Position| {
+            let line: usize = file.text.split_inclusive('\n').take(at.line - 1).map(str::len).sum();
+            line + file.text[line..].chars().take(at.col - 1).map(char::len_utf8).sum::<usize>()
+        };
+        let (start, end) = (byte(error.span.start), byte(error.span.end));
+        explain(&error.code, file.until(end).from(start.min(end)).trim(), file.from(end), example).into()
+    })
+}
+
+fn explain(error: &Error, place: Fragment<'_>, rest: Fragment<'_>, example: &str) -> storyproof_diagnostic::Diagnostic {
     let next = rest.text.chars().next().map(|c| (c, rest.until(c.len_utf8())));
     let mistake = |message: String| {
         next.filter(|_| place.is_empty()).map_or(place, |next| next.1).error(Code::BadManifest, message)
@@ -182,8 +187,6 @@ fn explain(error: &Error, place: Fragment<'_>, rest: Fragment<'_>) -> storyproof
         (Error::ExpectedStructLike, _) => {
             mistake("brackets are missing here".into()).help("write `Flag()`, `Int()` or `Item()`")
         }
-        _ => mistake(format!("the manifest cannot be read: {error}")).help(
-            r#"a manifest looks like World(scenes: ["inn"], variables: {"trust": Int(max: 5)}, endings: ["home"])"#,
-        ),
+        _ => mistake(format!("the manifest cannot be read: {error}")).help(format!("a manifest looks like {example}")),
     }
 }

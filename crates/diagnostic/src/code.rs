@@ -117,5 +117,6 @@ codes! {
         LeftToTheProject "left-to-the-project" Warning,
         DeadContent "dead-content" Warning,
         PossibleLoop "possible-loop" Note,
+        NoEndings "no-endings" Note,
     }
 }

@@ -35,6 +35,8 @@ pub struct Diagnostic {
     pub witness: Option<Vec<String>>,
     /// Whether another finding is its cause, so that a report for people can leave it out.
     pub folded: bool,
+    /// Its place in an RPG Maker project, such as `map`, `event` and `page`.
+    pub in_project: Vec<(&'static str, u32)>,
 }
 
 impl Diagnostic {
@@ -51,6 +53,7 @@ impl Diagnostic {
             related: Vec::new(),
             witness: None,
             folded: false,
+            in_project: Vec::new(),
         }
     }
 

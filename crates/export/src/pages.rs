@@ -40,6 +40,7 @@ pub struct Showing {
 impl Exporter<'_, '_> {
     pub fn plan(&mut self) -> Plan {
         let (story, mut plan) = (self.story, Plan::default());
+        self.check_goods();
         self.choose_styles();
         self.upkeep = self.needs_upkeep().then(|| self.numbers.own(Number::CommonEvent, "upkeep"));
         for (body, homes) in story.ids::<BodyId>().zip(&self.targets.homes) {
@@ -89,6 +90,24 @@ impl Exporter<'_, '_> {
         self.plan_exits(&mut plan);
         self.plan_upkeep(&mut plan);
         plan
+    }
+
+    /// RPG Maker ignores a gift of what its database lacks. An imported game may do that already, and is left to.
+    fn check_goods(&mut self) {
+        for (_, item) in self.story.items().filter(|_| self.world.bindings.events.is_empty()) {
+            let Some(number) = item.number else { continue };
+            let kind = [Table::Item, Table::Weapon, Table::Armor].iter().position(|table| *table == number.table);
+            if let Some(kind) = kind.filter(|&kind| self.project.goods[kind].get(number.id).is_none()) {
+                self.span = item.span;
+                let message = format!(
+                    "`{}` is {} {}, which the project does not have",
+                    item.name,
+                    ["item", "weapon", "armor"][kind],
+                    number.id
+                );
+                self.refuse(message, "add it in the database, or leave the `id` out and export adds an item for it");
+            }
+        }
     }
 
     /// The manifest's entries that have no place in the project yet. Each becomes a common event, for an item to call.
@@ -144,7 +163,10 @@ impl Exporter<'_, '_> {
                         || style.changes_picture
                         || style.sleeps)
                     && (is_imported || !style.is_erased);
-            self.styles[id.index()].is_managed = !is_plain;
+            let style = &mut self.styles[id.index()];
+            // The upkeep tests a managed body's conditions, from whichever event has called it.
+            (style.is_managed, style.runs_elsewhere) =
+                (!is_plain, style.runs_elsewhere || (has_self_switches && !is_plain));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Seeded worlds for the project's own tests and benchmarks. The same seed always gives the same text.
 
+mod adventure;
 mod campaign;
 mod dice;
 mod tangle;
@@ -10,6 +11,7 @@ use std::{fs, io, path::Path};
 use storyproof_compile::{Compiled, MANIFEST, World, compile_texts};
 
 pub use crate::{
+    adventure::Adventure,
     campaign::{Campaign, Economy, Fault, Spelling},
     dice::Dice,
     tangle::Tangle,

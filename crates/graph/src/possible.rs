@@ -1,4 +1,4 @@
-//! What might happen in some play, ignoring order and place.
+//! What might happen in some play, ignoring order.
 //!
 //! Each slot gets one range for the whole game, which only grows, and a condition is passed if any
 //! numbers in those ranges pass it. So whatever this calls impossible is impossible.
@@ -13,6 +13,9 @@ pub struct Possible<'a> {
     ranges: Vec<Interval>,
     reached: Vec<bool>,
     may_be_current: Vec<bool>,
+    entered: Vec<bool>,
+    /// For each body, whether it can stand in a scene that might be entered.
+    is_met: Vec<bool>,
     /// The tasks to look at again when a slot's range grows.
     watchers: Vec<Vec<Task>>,
     pending: Vec<Task>,
@@ -22,26 +25,33 @@ pub struct Possible<'a> {
 enum Task {
     Instr(Pc),
     Stage(StageId),
+    /// The ways out of a scene.
+    Exits(SceneId),
 }
 
 impl<'a> Possible<'a> {
     /// What might happen from the start of the game.
     pub fn from_the_start(access: &'a Access<'a>) -> Self {
-        Self::without(access, &[])
+        Self::from(access, access.story.entries.iter().map(|&entry| access.story[entry].entry), access.story.ids(), &[])
     }
 
-    /// The same, given some marks that no play enters.
-    pub fn without(access: &'a Access<'a>, dead: &[MarkId]) -> Self {
+    /// The same for a player who starts in `scene` and has to find a way to the others, given some marks that no play enters.
+    pub fn without(access: &'a Access<'a>, scene: SceneId, dead: &[MarkId]) -> Self {
         let story = access.story;
-        Self::from(access, story.entries.iter().map(|&entry| story[entry].entry), dead)
+        Self::from(access, story.entries.iter().map(|&entry| story[entry].entry), [scene].into_iter(), dead)
     }
 
     /// What might happen if every line could be reached.
     pub fn from_anywhere(access: &'a Access<'a>) -> Self {
-        Self::from(access, access.story.ids(), &[])
+        Self::from(access, access.story.ids(), access.story.ids(), &[])
     }
 
-    fn from(access: &'a Access<'a>, starts: impl Iterator<Item = Pc>, dead: &[MarkId]) -> Self {
+    fn from(
+        access: &'a Access<'a>,
+        starts: impl Iterator<Item = Pc>,
+        scenes: impl Iterator<Item = SceneId>,
+        dead: &[MarkId],
+    ) -> Self {
         let story = access.story;
         let mut this = Self {
             access,
@@ -52,6 +62,8 @@ impl<'a> Possible<'a> {
                 .iter()
                 .map(|stage| story[story[stage.body].current].start == stage.number)
                 .collect(),
+            entered: vec![false; story.scenes.len()],
+            is_met: story.bodies.iter().map(|body| body.home.is_none()).collect(),
             watchers: vec![Vec::new(); story.slots.len()],
             pending: story.ids().map(Task::Stage).collect(),
         };
@@ -71,6 +83,7 @@ impl<'a> Possible<'a> {
         // What counts as reached already is never run.
         dead.iter().for_each(|&mark| this.reached[story[mark].entry.index()] = true);
         starts.for_each(|pc| this.reach(pc));
+        scenes.for_each(|scene| this.enter(scene));
         // Working in rounds lets one look at a task answer for many changes.
         while !this.pending.is_empty() {
             let mut round = std::mem::take(&mut this.pending);
@@ -80,6 +93,13 @@ impl<'a> Possible<'a> {
                 match task {
                     Task::Instr(pc) => this.run(pc),
                     Task::Stage(stage) => this.trigger(stage),
+                    Task::Exits(scene) => {
+                        for exit in &story[scene].exits {
+                            if this.allows(exit.needs, &[]) {
+                                this.enter(exit.to);
+                            }
+                        }
+                    }
                 }
             }
         }
@@ -144,13 +164,31 @@ impl<'a> Possible<'a> {
         self.pending.push(Task::Instr(pc));
     }
 
+    fn enter(&mut self, scene: SceneId) {
+        let (access, story) = (self.access, self.access.story);
+        if std::mem::replace(&mut self.entered[scene.index()], true) {
+            return;
+        }
+        for needs in story[scene].exits.iter().filter_map(|exit| exit.needs) {
+            access.reads(needs, &[], |slot| self.watchers[slot.index()].push(Task::Exits(scene)));
+        }
+        self.pending.push(Task::Exits(scene));
+        for &body in &story[scene].bodies {
+            self.is_met[body.index()] = true;
+            self.pending.extend(story[body].stages.iter().map(|&stage| Task::Stage(stage)));
+        }
+    }
+
     fn trigger(&mut self, id: StageId) {
         let story = self.access.story;
         let (stage, runner) = (&story[id], &[story[id].body]);
         self.may_be_current[id.index()] |= stage.after.is_some() && self.allows(stage.after, runner);
         let may_be_active =
             self.may_be_current[id.index()] || (stage.when.is_some() && self.allows(stage.when, runner));
-        if may_be_active && self.range(story[stage.body].presence).contains(Interval::point(Presence::Present as i64)) {
+        if may_be_active
+            && self.is_met[stage.body.index()]
+            && self.range(story[stage.body].presence).contains(Interval::point(Presence::Present as i64))
+        {
             if self.allows(stage.needs, runner) {
                 self.reach(story[stage.mark].entry);
             }
@@ -188,6 +226,9 @@ impl<'a> Possible<'a> {
     }
 
     fn write(&mut self, id: SlotId, written: Written, runners: &[BodyId]) {
+        if let (SlotId::SCENE, Written::Number(scene)) = (id, written) {
+            self.enter(SceneId(scene as u32));
+        }
         let (story, old) = (self.access.story, self.range(id));
         let whole = Interval::of(&story[id]);
         let (value, can_repeat) = match written {

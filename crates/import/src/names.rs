@@ -42,8 +42,11 @@ impl Taken {
 
     /// The editor's name without its punctuation. One that is blank or taken gets its number.
     fn give(&mut self, name: &str, kind: &str, id: u32) -> String {
-        let letters: String =
-            name.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { ' ' }).take(LONGEST_NAME).collect();
+        let letters: String = name
+            .chars()
+            .map(|c| if c.is_alphanumeric() || c == '_' || c == '\'' { c } else { ' ' })
+            .take(LONGEST_NAME)
+            .collect();
         let mut name = letters.split_whitespace().collect::<Vec<_>>().join(" ");
         if !name.contains(char::is_alphabetic) || key(&name).contains(['"', '(', ')']) {
             name = format!("{kind} {id}");

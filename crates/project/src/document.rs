@@ -64,13 +64,19 @@ impl Document {
         }
     }
 
-    /// Replaces the commands of a page or a common event. A member that comes out the same keeps its place.
+    /// Replaces the commands of a page or a common event. A row that comes out the same keeps its members in their order.
     pub fn set_list(engine: Engine, owner: &mut Value, list: &[Command]) {
         let row = |command| with_class(engine, "RPG::EventCommand", json!(command));
-        let list = list.iter().map(row).collect::<Value>();
-        if owner["list"] != list {
-            owner["list"] = list;
-        }
+        let (mut new, old): (Vec<_>, _) = (list.iter().map(row).collect(), owner["list"].take());
+        let old = old.as_array().map_or(&[][..], Vec::as_slice);
+        let keep = |(new, old): (&mut Value, &Value)| {
+            if new == old {
+                new.clone_from(old);
+            }
+        };
+        new.iter_mut().zip(old).for_each(keep);
+        new.iter_mut().rev().zip(old.iter().rev()).for_each(keep);
+        owner["list"] = new.into();
     }
 
     /// Ticks just these conditions of a page. There is room for two switches and one of each other kind.

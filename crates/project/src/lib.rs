@@ -52,6 +52,18 @@ impl Project {
         let listed: Rows<MapInfo> = folder.read("MapInfos")?;
         let (present, absent): (Vec<_>, Vec<_>) =
             listed.iter().partition(|(id, _)| *id == system.start_map_id || folder.path(&map_file(*id)).exists());
+        if !present.iter().any(|(id, _)| *id == system.start_map_id) {
+            let message = format!(
+                "`{}` starts the player on map {}, which the project does not have",
+                folder.path("System").display(),
+                system.start_map_id
+            );
+            return Err(Flaw {
+                path: folder.path("System"),
+                message,
+                help: "set the player's starting position in the editor",
+            });
+        }
         let read = |(id, info): &(u32, &MapInfo)| {
             let map = Map { id: *id, name: info.name.clone(), ..folder.read(&map_file(*id))? };
             map.check().map_err(|reason| folder.damaged(&map_file(*id), reason)).map(|()| (*id, map))

@@ -14,6 +14,11 @@ pub enum Place {
 }
 
 impl Place {
+    /// The map that it is on, if it is a page.
+    pub fn map(self) -> Option<u32> {
+        if let Self::Page { map, .. } = self { Some(map) } else { None }
+    }
+
     /// The data file that holds it, without the extension.
     pub fn file(self) -> String {
         match self {

@@ -182,8 +182,10 @@ impl Report {
         }
         let needed: Vec<_> = verification.assumptions.iter().filter(|assumption| assumption.needed).collect();
         if !needed.is_empty() {
-            text.push_str(
-                "a pass rests on this host code; if the claims are true, list it under `assume` in world.ron:\n",
+            _ = writeln!(
+                text,
+                "a pass rests on these; if the claims are true, list them under `assume` in {}:",
+                verification.manifest
             );
         }
         for assumption in needed.iter().take(MOST_OF_A_KIND) {

@@ -31,6 +31,8 @@ struct Finding<'a> {
     help: Option<&'a str>,
     #[serde(flatten)]
     place: Place,
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    rpgmaker: serde_json::Map<String, serde_json::Value>,
     witness: Option<&'a [String]>,
 }
 
@@ -88,6 +90,7 @@ impl Report {
             message: &finding.message,
             help: finding.help.as_deref(),
             place: place(finding.span),
+            rpgmaker: finding.in_project.iter().map(|&(name, number)| (name.into(), number.into())).collect(),
             witness: finding.witness.as_deref(),
         });
         let undecided = verification.undecided.iter().map(|open| Undecided {

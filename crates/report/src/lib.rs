@@ -60,8 +60,11 @@ impl Report {
     }
 
     fn new(compiled: Compiled, found: Vec<Diagnostic>, verification: Option<Verification>) -> Self {
-        let Compiled { sources, diagnostics: mut findings, .. } = compiled;
-        findings.extend(found);
+        Self::of(compiled.sources, [compiled.diagnostics, found].concat(), verification)
+    }
+
+    /// Puts findings in order.
+    pub fn of(sources: Sources, mut findings: Vec<Diagnostic>, verification: Option<Verification>) -> Self {
         for finding in findings.iter_mut().filter(|finding| finding.is_about_a_line) {
             finding.subject = format!("{}:{}", finding.subject, sources.line(finding.span));
         }

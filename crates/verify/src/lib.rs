@@ -29,7 +29,7 @@ pub enum Strategy {
     /// Enumerate every state.
     Explicit,
     /// Only the proofs that `Auto` uses on large worlds, so that tests can hold them against enumeration.
-    /// Without `guided` play, they must find every playthrough by themselves too.
+    /// Without `guided` play, they must find every playthrough by themselves too, and work as they do on tangled worlds.
     Symbolic {
         /// Whether guided play is used.
         guided: bool,
@@ -81,6 +81,8 @@ pub struct Verification {
     pub inferred_entries: Vec<String>,
     /// Whether it began at a save, and so asked only whether that player can finish.
     pub is_from_save: bool,
+    /// The file in which assumptions are accepted.
+    pub manifest: &'static str,
     /// What it took.
     pub stats: Stats,
 }
@@ -138,18 +140,24 @@ const STACK_BYTES: usize = 256 << 20;
 /// A world whose states fit in this is enumerated, which is quick and gives the shortest playthroughs.
 const SMALL_WORLD_BYTES: u64 = 2 << 20;
 
-fn decide(story: &Story, start: &State, strategy: Strategy, limits: &Limits<'_>) -> Evidence {
+fn decide(
+    story: &Story,
+    start: &State,
+    strategy: Strategy,
+    content: Option<&[Option<u32>]>,
+    limits: &Limits<'_>,
+) -> Evidence {
     match strategy {
         Strategy::Explicit => return explicit::decide(story, start, limits),
-        Strategy::Symbolic { guided } => return proof::decide(story, start, guided, limits),
+        Strategy::Symbolic { guided } => return proof::decide(story, start, guided, content, limits),
         Strategy::Auto => {}
     }
     if let Some(evidence) = explicit::decide_if_within(story, start, &limits.with_memory(SMALL_WORLD_BYTES)) {
         return evidence;
     }
     // Enumeration has no blind spots, so it gets the rest of the time for whatever the proofs leave open.
-    let proved = proof::decide(story, start, true, limits);
-    if proved.undecided.is_empty() {
+    let proved = proof::decide(story, start, true, content, limits);
+    if proved.undecided.is_empty() || content.is_some() || limits.check_time().is_err() {
         return proved;
     }
     let enumerated = explicit::decide(story, start, limits);
@@ -161,13 +169,25 @@ fn decide(story: &Story, start: &State, strategy: Strategy, limits: &Limits<'_>)
 
 /// Runs the static checks, and then decides everything that they cannot.
 pub fn verify(world: &World, options: &Options<'_>) -> Verification {
+    verify_with(world, options, None)
+}
+
+/// Decides a world that a program has written, with none of the checks that are for a writer.
+///
+/// `content` says for each mark what it is a copy of, if anything. Once some play enters one copy, the others and the
+/// marks that stand for nothing need not be decided, so `dead-content` is complete only for what has no live copy.
+pub fn verify_model(world: &World, content: &[Option<u32>], options: &Options<'_>) -> Verification {
+    verify_with(world, options, Some(content))
+}
+
+fn verify_with(world: &World, options: &Options<'_>, content: Option<&[Option<u32>]>) -> Verification {
     let started = Instant::now();
     let limits = Limits::new(options, started);
     let start = options.from.cloned().unwrap_or_else(|| State::new(&world.story, 0));
     let run = || {
         let (checked, evidence) = rayon::join(
-            || storyproof_graph::check(&world.story),
-            || decide(&world.story, &start, options.strategy, &limits),
+            || if content.is_some() { Vec::new() } else { storyproof_graph::check(&world.story) },
+            || decide(&world.story, &start, options.strategy, content, &limits),
         );
         explain::explain(world, &start, evidence, checked)
     };
@@ -180,6 +200,7 @@ pub fn verify(world: &World, options: &Options<'_>) -> Verification {
         from_save::narrow(&world.story, &start, &mut verification);
     }
     verification.inferred_entries = inferred_entries(&world.story);
+    verification.manifest = storyproof_compile::MANIFEST;
     verification.stats.time = started.elapsed();
     verification
 }

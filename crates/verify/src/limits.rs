@@ -39,6 +39,10 @@ impl<'a> Limits<'a> {
         Self { max_memory: self.max_memory.min(bytes), ..*self }
     }
 
+    pub fn seconds(&self) -> u64 {
+        self.timeout.as_secs().saturating_add(1)
+    }
+
     pub fn check_time(&self) -> Result<(), Limit> {
         if self.started.elapsed() < self.timeout { Ok(()) } else { Err(Limit::Time(self.timeout)) }
     }

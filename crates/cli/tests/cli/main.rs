@@ -2,6 +2,7 @@
 
 mod cases;
 mod play;
+mod projects;
 mod reports;
 
 use std::{

@@ -198,6 +198,8 @@ impl Exporter<'_, '_> {
             list.extend(std::iter::repeat_n(route::step(code, &parameters), count as usize));
         }
         list.push(route::step(route::END, &[]));
+        // A step that is blocked would freeze the game, and only a route from the editor was made for its map.
+        let skips = skips || !self.setting.is_verbatim;
         json!({"list": list, "repeat": repeats, "skippable": skips, "wait": waits})
     }
 }

@@ -11,7 +11,7 @@ use super::{
     diagram::{ALL, NONE},
     model::Bounds,
     play::{Guide, Temper, play},
-    prover::{FULL_EFFORT, Goal, Open, Origin, Prover},
+    prover::{Goal, Open, Origin, Prover},
     saturate::Saturation,
     shorten::shorten,
     walker::{Happening, Step, Walker},
@@ -24,6 +24,8 @@ use crate::{
 /// What a proof that only improves an explanation may take, and how many may run out before the rest are skipped.
 const QUICK_EFFORT: u64 = 2_000_000;
 const MOST_FAILURES: usize = 2;
+/// What it may take to prove that the end of a play is lost.
+const SURE_EFFORT: u64 = 25_000_000;
 
 /// What must stay within reach.
 #[derive(Clone, Copy)]
@@ -57,7 +59,7 @@ pub fn find(proof: &Proof<'_>, aim: Aim) -> Result<Option<(Vec<Step>, DeadEnd)>,
             return Ok(Some(found));
         }
     }
-    let mut prover = proof.prover(proof.origin(), FULL_EFFORT);
+    let mut prover = proof.prover(proof.origin(), proof.effort);
     let goals = inquiry.goals(&mut prover);
     let Some(steps) = prover.strand(&goals)? else { return Ok(None) };
     let words = inquiry.walker.replay(&proof.ground.space.start, steps.iter().copied()).unwrap_or_default();
@@ -136,7 +138,7 @@ impl<'m> Inquiry<'_, 'm> {
         if self.win_by_play(&last).is_some() {
             return None;
         }
-        let mut found = (steps.len(), self.prove_lost(&last, FULL_EFFORT / 16)?);
+        let mut found = (steps.len(), self.prove_lost(&last, self.proof.effort.min(SURE_EFFORT))?);
         // Play is the cheaper judge, and is usually right about where the way is lost. The verdict is
         // safe by now, so an earlier point is worth only a quick try.
         let ends = self.ends(steps);

@@ -45,6 +45,8 @@ pub struct Diagrams<'a> {
     hinted: Level,
     numbers: HashMap<(Level, Children), Node>,
     results: HashMap<(Operation, Node, Node), Node>,
+    /// For a relation, the states in which it applies.
+    domains: HashMap<Node, Node>,
     limits: &'a Limits<'a>,
     effort_left: u64,
     /// Once set, every operation gives up at once and its result means nothing.
@@ -61,6 +63,7 @@ impl<'a> Diagrams<'a> {
             hinted,
             numbers: HashMap::default(),
             results: HashMap::default(),
+            domains: HashMap::default(),
             limits,
             effort_left: u64::MAX,
             exhausted: None,
@@ -74,9 +77,14 @@ impl<'a> Diagrams<'a> {
             hints: self.hints.clone(),
             numbers: self.numbers.clone(),
             results: HashMap::default(),
+            domains: HashMap::default(),
             effort_left: effort,
             ..*self
         }
+    }
+
+    pub fn effort_left(&self) -> u64 {
+        self.effort_left
     }
 
     /// Must be asked before anything is concluded from a result.
@@ -145,6 +153,16 @@ impl<'a> Diagrams<'a> {
         } else {
             self.apply(Operation::Union, a.min(b), a.max(b))
         }
+    }
+
+    /// Joins them in pairs, which keeps the parts small for longest.
+    pub fn union_of(&mut self, mut nodes: Vec<Node>) -> Node {
+        nodes.sort_unstable();
+        nodes.dedup();
+        while nodes.len() > 1 {
+            nodes = nodes.chunks(2).map(|pair| self.union(pair[0], pair[pair.len() - 1])).collect();
+        }
+        nodes.pop().unwrap_or(NONE)
     }
 
     #[inline]
@@ -220,6 +238,8 @@ impl<'a> Diagrams<'a> {
             return node;
         } else if let Some(&result) = memo.get(&node) {
             return result;
+        } else if !self.spend(memo.len()) {
+            return NONE;
         }
         let children = children.map(|child| self.rewrite(child, memo, make));
         let result = make(self, level, children);
@@ -263,7 +283,10 @@ impl<'a> Diagrams<'a> {
     /// The states from which the relation leads into `set`.
     pub fn leading_into(&mut self, relation: Node, set: Node) -> Node {
         let into = self.compose(relation, set);
-        self.hide_effects(into, &mut HashMap::default(), &|_| true)
+        let mut memo = std::mem::take(&mut self.domains);
+        let domain = self.hide_effects(into, &mut memo, &|_| true);
+        self.domains = memo;
+        domain
     }
 
     /// Visits each node's level, with whether the node can change its bit.
@@ -276,6 +299,15 @@ impl<'a> Diagrams<'a> {
                 pending.extend(children);
             }
         }
+    }
+
+    /// Whether a relation can change the hinted number.
+    pub fn changes_hinted(&self, relation: Node) -> bool {
+        let mut found = false;
+        self.visit_levels(relation, |level, changes| {
+            found |= changes && (self.hinted..self.hinted + 31).contains(&level)
+        });
+        found
     }
 
     /// Whether a set has the state whose bits `bit` gives.

@@ -22,6 +22,8 @@ pub struct Ground<'a> {
     pub thresholds: Vec<Option<(i64, i64)>>,
     /// For each slot, whether some `needs` reads it, and whether it decides which stage some other body is at.
     uses: Vec<[bool; 2]>,
+    /// For each slot, how many `when`s read it.
+    decided: Vec<u32>,
     /// The slots in each word of a packed state.
     slots_by_word: Vec<Vec<SlotId>>,
 }
@@ -65,6 +67,12 @@ impl<'a> Ground<'a> {
                 .into_iter()
                 .for_each(|when| access.reads(when, &[], |slot| uses[slot.index()][1] |= !is_own(slot)));
         }
+        let mut decided = vec![0; slots];
+        story
+            .stages
+            .iter()
+            .filter_map(|stage| stage.when)
+            .for_each(|when| access.reads(when, &[], |slot| decided[slot.index()] += 1));
         let mut slots_by_word = vec![Vec::new(); space.start.len()];
         for (id, _) in story
             .rows::<SlotId>()
@@ -72,7 +80,18 @@ impl<'a> Ground<'a> {
         {
             slots_by_word[story.field(id).word()].push(id);
         }
-        Self { space, story, access, rooms: Rooms::of(story), writers, last_values, thresholds, uses, slots_by_word }
+        Self {
+            space,
+            story,
+            access,
+            rooms: Rooms::of(story),
+            writers,
+            last_values,
+            thresholds,
+            uses,
+            decided,
+            slots_by_word,
+        }
     }
 
     pub fn is_shared(&self, slot: SlotId) -> bool {
@@ -83,6 +102,13 @@ impl<'a> Ground<'a> {
     pub fn is_counter(&self, slot: SlotId) -> bool {
         let Slot { role, min, max, .. } = self.story[slot];
         matches!(role, Role::Variable(variable) if self.story[variable].kind != Kind::Flag && (self.is_shared(slot) || max.abs_diff(min) > 8))
+    }
+
+    /// Whether it is the kind of counter that says how far the story has come: a small one that many stages wait for.
+    pub fn is_progress(&self, slot: SlotId) -> bool {
+        let Slot { role, min, max, .. } = self.story[slot];
+        let is_a_number = matches!(role, Role::Variable(variable) if self.story[variable].kind == Kind::Int);
+        is_a_number && max.abs_diff(min) < 128 && self.decided[slot.index()] > MOST_OWN_WRITERS
     }
 
     /// The number that a slot keeps, until its chapter ends, once it has it.

@@ -7,6 +7,7 @@
 mod aim;
 mod bits;
 mod chains;
+mod coverage;
 mod dead_end;
 mod diagram;
 mod ground;
@@ -15,11 +16,13 @@ mod path;
 mod play;
 mod prover;
 mod questions;
+mod ramble;
 mod rooms;
 mod rounds;
 mod saturate;
 mod shorten;
 mod slice;
+mod spread;
 mod stages;
 mod trace;
 mod walker;
@@ -30,11 +33,13 @@ use storyproof_story::*;
 
 use self::{
     bits::Bits,
+    coverage::Coverage,
     diagram::Exhausted,
     ground::Ground,
     model::{Bounds, Model, Target},
     play::{Guide, Record, Temper},
     prover::{Goal, Origin, Prover},
+    ramble::Rambles,
     slice::Index,
     walker::{Happening, Walker},
 };
@@ -44,17 +49,35 @@ use crate::{
     space::{Reduced, Space},
 };
 
+const FULL_EFFORT: u64 = 400_000_000;
+/// The effort for each second of the time limit in a world that a program wrote. Those questions are quick or hopeless.
+const MODEL_EFFORT: u64 = 40_000;
+/// Such a world is rambled through for longer instead.
+const MODEL_PATIENCE: usize = 150_000;
+
 /// What all the questions about one story share.
 struct Proof<'m> {
     ground: &'m Ground<'m>,
     /// Or why the story has none.
     traced: &'m Result<(Model<'m>, Index), String>,
     plays: Vec<Record>,
+    /// What those plays have entered.
+    coverage: Coverage,
+    /// How much work one question may take, in steps on diagrams.
+    effort: u64,
+    /// Whether a program wrote the story.
+    is_generated: bool,
     is_guided: bool,
     is_from_save: bool,
 }
 
-pub fn decide(story: &Story, start: &State, is_guided: bool, limits: &Limits<'_>) -> Evidence {
+pub fn decide(
+    story: &Story,
+    start: &State,
+    is_guided: bool,
+    content: Option<&[Option<u32>]>,
+    limits: &Limits<'_>,
+) -> Evidence {
     let mut reduced = Reduced::of(story, start);
     stages::derive(&mut reduced, story, start);
     let space = Space::new(story, reduced, start, limits);
@@ -73,8 +96,6 @@ pub fn decide(story: &Story, start: &State, is_guided: bool, limits: &Limits<'_>
         .map(|&temper| play::play(&ground, &space.start, temper, &Guide::FREE))
         .collect();
 
-    let deeds: Vec<_> =
-        plays[..2].par_iter().flat_map_iter(|record| Walker::new(&ground).deeds(&space.start, &record.steps)).collect();
     let hurry = |(record, temper): (&Record, Temper)| {
         let (&last, _) = record
             .found
@@ -93,18 +114,54 @@ pub fn decide(story: &Story, start: &State, is_guided: bool, limits: &Limits<'_>
     };
     let tours: Vec<_> = plays[..2].par_iter().zip(tempers).filter_map(hurry).collect();
     plays.extend(tours);
-    plays.retain(|_| is_guided);
-    let is_asked = |happening| !plays.iter().any(|record| record.found.contains_key(&happening));
+    let mut coverage = Coverage::new(story, content);
+    plays.iter().for_each(|record| coverage.note(record));
+    coverage.rule_out(&ground, &[]);
+    let (mut thorough, is_generated) = (0..2, content.is_some());
+    if coverage.is_poor() {
+        thorough = plays.len()..plays.len() + 2;
+        for Rambles { record, marks } in [1, 2]
+            .into_par_iter()
+            .map(|seed| ramble::ramble(&ground, seed, if is_generated { MODEL_PATIENCE } else { 0 }))
+            .collect::<Vec<_>>()
+        {
+            marks.into_iter().for_each(|mark| coverage.settle(mark));
+            plays.push(record);
+        }
+    }
+    let deeds: Vec<_> = plays[thorough]
+        .par_iter()
+        .flat_map_iter(|record| Walker::new(&ground).deeds(&space.start, &record.steps))
+        .collect();
+    if !is_guided {
+        (plays, coverage) = (Vec::new(), Coverage::new(story, content));
+    }
+    let is_asked = |happening| match happening {
+        _ if is_generated && Happening::is_a_slip(happening) => false,
+        Happening::Mark(mark) => coverage.is_open(mark),
+        _ => !plays.iter().any(|record| record.found.contains_key(&happening)),
+    };
     let traced = match space.reduced.sampled {
         Some(variable) => Err(crate::space::too_many_values(story, variable)),
         None => Model::new(&ground, Bits::new(&ground, &deeds), &Walker::new(&ground).control(&space.start), &is_asked),
     };
     let traced = traced.and_then(|mut model| {
+        model.is_tangled |= !is_guided;
         let index = Index::new(&ground, &mut model);
         model.diagrams.check().map(|()| (model, index)).map_err(|exhausted| reason(exhausted, None))
     });
+    let effort = if is_generated { limits.seconds().saturating_mul(MODEL_EFFORT) } else { FULL_EFFORT };
     let is_from_save = *start != State::new(story, 0);
-    questions::answer_all(&Proof { ground: &ground, traced: &traced, plays, is_guided, is_from_save })
+    questions::answer_all(&Proof {
+        ground: &ground,
+        traced: &traced,
+        plays,
+        coverage,
+        effort,
+        is_generated,
+        is_guided,
+        is_from_save,
+    })
 }
 
 impl<'m> Proof<'m> {

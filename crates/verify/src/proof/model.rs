@@ -16,7 +16,7 @@ use storyproof_story::*;
 
 use super::{
     Ground,
-    bits::{Bits, Change},
+    bits::{Bits, Change, Var},
     diagram::{ALL, Diagrams, Level, NONE, Node},
     trace::{self, Way},
     walker::{Happening, Step},
@@ -25,6 +25,9 @@ use crate::space::{Touch, starts_again};
 
 /// A place with more ways on than this becomes a point, so that a row of choices does not multiply out.
 const MOST_MOVES: usize = 48;
+
+/// A story with more numbered points than this is tangled.
+const MOST_PLAIN_POINTS: u32 = 20;
 
 /// The rooms come first, in their own order.
 pub type PointId = usize;
@@ -68,8 +71,8 @@ struct Spot {
 pub struct Point {
     pub room: usize,
     pub pause: Pause,
-    /// The level of the bit that is set while the game stands here. Rooms have none.
-    pub flag: Option<Level>,
+    /// The levels of the bits that are set while the game stands here. Rooms have none.
+    pub flags: Vec<Level>,
     /// What goes on from here while the player does not roam.
     pub moves: Vec<Move>,
     /// For a room, the states in which no `auto` stage runs, so that the player roams.
@@ -83,6 +86,10 @@ pub struct Model<'a> {
     pub bits: Bits,
     pub points: Vec<Point>,
     pub start: PointId,
+    /// Whether its scripts stop at so many points that they, and not its quests, are what makes it large.
+    pub is_tangled: bool,
+    /// The levels that spell the number of a point that has no level of its own.
+    pub number_levels: Vec<Level>,
     /// A slot that made some way vague.
     pub vague: Option<SlotId>,
 }
@@ -93,6 +100,7 @@ struct Builder<'g, 'a> {
     model: Model<'a>,
     known: HashMap<Spot, Visit>,
     flags: HashSet<Level>,
+    numbered: u32,
 }
 
 #[derive(Clone)]
@@ -147,6 +155,12 @@ impl Bounds {
     }
 }
 
+impl Point {
+    pub fn is_in_script(&self) -> bool {
+        !self.flags.is_empty()
+    }
+}
+
 impl Move {
     fn to(to: Target) -> Self {
         Self { to, relation: Bounds::ALL, steps: Vec::new(), length: 0, gain: 0 }
@@ -182,7 +196,7 @@ impl<'a> Model<'a> {
         let room = |room| Point {
             room,
             pause: Pause::Roaming,
-            flag: None,
+            flags: Vec::new(),
             moves: Vec::new(),
             quiet: Bounds::ALL,
             actions: Vec::new(),
@@ -192,9 +206,12 @@ impl<'a> Model<'a> {
             bits,
             points: (0..rooms.len()).map(room).collect(),
             start: 0,
+            is_tangled: false,
+            number_levels: Vec::new(),
             vague: None,
         };
-        let mut builder = Builder { ground, is_asked, model, known: HashMap::default(), flags: HashSet::default() };
+        let mut builder =
+            Builder { ground, is_asked, model, known: HashMap::default(), flags: HashSet::default(), numbered: 0 };
         let scene = ground.space.read(&ground.space.start, |reader| reader.scene());
         let start = Spot { control: Control { steps: 0, ..start.clone() }, scene, touch: None };
         builder.model.start = match (start.control.at, start.control.queue.is_empty()) {
@@ -226,7 +243,13 @@ impl<'a> Model<'a> {
             points[room].actions = actions.iter().map(|action| roaming.then(action, diagrams)).collect();
         }
         builder.model.diagrams.check().map_err(|exhausted| super::reason(exhausted, None))?;
-        Ok(builder.model)
+        Ok(Self { is_tangled: builder.numbered > MOST_PLAIN_POINTS, ..builder.model })
+    }
+
+    /// Every move, with the point that it starts from.
+    pub fn moves(&self, rooms: usize) -> impl Iterator<Item = (PointId, &Move)> {
+        let points = self.points.iter().enumerate().filter(move |(id, point)| *id < rooms || point.is_in_script());
+        points.flat_map(|(id, point)| point.moves.iter().chain(&point.actions).map(move |one| (id, one)))
     }
 
     /// The relation that takes the game from one point to another and leaves the slots alone.
@@ -234,18 +257,24 @@ impl<'a> Model<'a> {
         let (before, after) = (self.whereabouts(from), self.whereabouts(to));
         let change = if before == after { Change::Add(0) } else { Change::Set(after) };
         let mut relation = self.bits.relation(diagrams, self.bits.whereabouts, (before, before), change, ALL);
-        for (point, pair) in if from == to { vec![(from, 3)] } else { vec![(from, 2), (to, 1)] } {
-            if let Some(level) = self.points[point].flag {
-                let flag = diagrams.node(level, std::array::from_fn(|index| if index == pair { ALL } else { NONE }));
-                relation = diagrams.compose(relation, flag);
-            }
+        let (old, new) = (&self.points[from].flags, &self.points[to].flags);
+        let mut levels = [&old[..], new].concat();
+        if levels.iter().any(|level| self.number_levels.contains(level)) {
+            levels.extend(&self.number_levels);
+        }
+        levels.sort_unstable();
+        levels.dedup();
+        for level in &levels {
+            let pair = 2 * usize::from(old.contains(level)) + usize::from(new.contains(level));
+            let flag = diagrams.node(*level, std::array::from_fn(|index| if index == pair { ALL } else { NONE }));
+            relation = diagrams.compose(relation, flag);
         }
         relation
     }
 
-    /// The room, and in the least bit whether a script is running. Its flag then says which.
+    /// The room, and in the least bit whether a script is running. Its flags then say which.
     pub fn whereabouts(&self, point: PointId) -> i64 {
-        (self.points[point].room * 2 + usize::from(self.points[point].flag.is_some())) as i64
+        (self.points[point].room * 2 + usize::from(self.points[point].is_in_script())) as i64
     }
 }
 
@@ -259,17 +288,39 @@ impl<'a> Builder<'_, 'a> {
             .chain([runner.current, runner.presence])
             .filter_map(|slot| bits.of_slot(slot))
             .fold(bits.whereabouts, usize::max);
-        let flag = has_flag.then(|| Bits::spare_levels(anchor).find(|&level| self.flags.insert(level))).flatten();
+        let flags = match has_flag {
+            false => Vec::new(),
+            true if anchor == bits.whereabouts => self.next_number(),
+            true => vec![self.spare_level(anchor)],
+        };
         let room = self.ground.rooms.room(spot.scene);
         self.model.points.push(Point {
             room,
             pause: spot.control.pause,
-            flag,
+            flags,
             moves: Vec::new(),
             quiet: Bounds::NONE,
             actions: Vec::new(),
         });
         self.model.points.len() - 1
+    }
+
+    fn spare_level(&mut self, above: Var) -> Level {
+        Bits::spare_levels(above).find(|&level| self.flags.insert(level)).unwrap_or_default()
+    }
+
+    /// Points with nothing to stand beside are numbered in a few shared levels, since a level each would slow every move.
+    fn next_number(&mut self) -> Vec<Level> {
+        self.numbered += 1;
+        if self.numbered.is_power_of_two() {
+            let level = self.spare_level(self.model.bits.whereabouts);
+            self.model.number_levels.push(level);
+        }
+        (0..)
+            .zip(&self.model.number_levels)
+            .filter(|(bit, _)| self.numbered >> bit & 1 == 1)
+            .map(|(_, level)| *level)
+            .collect()
     }
 
     /// Traces each `auto` body of a room by itself, and chains them: one runs only if those before it are quiet.
@@ -417,7 +468,7 @@ impl<'a> Builder<'_, 'a> {
         let mut moves = self.merge(moves);
         let is_safe = |one: &Move| match one.to {
             Target::Point(point) => {
-                self.model.points[point].flag.is_none()
+                !self.model.points[point].is_in_script()
                     && self.ground.story[self.ground.rooms.scenes[point][0]].autos.is_empty()
             }
             _ => true,

@@ -11,7 +11,7 @@ use super::{
     play::{Guide, Temper, play},
     prover::{Goal, Open, Origin, Prover},
     saturate::Saturation,
-    slice::View,
+    slice::{Seen, View},
     walker::{Step, Walker},
 };
 
@@ -43,7 +43,8 @@ pub fn find(
     }
     // Little is still open where the play has stopped, which keeps the layers small.
     let here = prover.set_of(&origin);
-    let ahead = if prover.is_in(target, &origin) { here } else { prover.close(&view.must, here, winning) };
+    let sure = view.moves(&mut prover.diagrams, true);
+    let ahead = if prover.is_in(target, &origin) { here } else { prover.close(sure, here, winning) };
     let target = prover.diagrams.compose(target, ahead);
     steps.extend(by_layers(prover, &origin, view, goals, target, ahead)?);
     Ok(steps)
@@ -65,8 +66,11 @@ fn by_layers(
     winning: Node,
 ) -> Result<Vec<Step>, Open> {
     let mut memo = HashMap::default();
-    let mut moves: Vec<_> =
-        view.edges.iter().map(|(edge, relation)| (*edge, prover.diagrams.reverse(relation.sure, &mut memo))).collect();
+    let reversed = |edge: &Seen| {
+        let relation = edge.relation(&mut prover.diagrams, true);
+        (edge.number, prover.diagrams.reverse(relation, &mut memo))
+    };
+    let mut moves: Vec<_> = view.edges.iter().map(reversed).collect();
     moves.sort_by_key(|(_, reversed)| std::cmp::Reverse(prover.diagrams.level(*reversed)));
     let mut flipped = HashSet::default();
 

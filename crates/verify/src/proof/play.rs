@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use storyproof_engine::{Input, Pause};
 use storyproof_story::*;
 
@@ -19,6 +19,9 @@ use super::{
 const LOOKAHEAD: usize = 100;
 /// How many actions a play may take beyond a few for each body.
 const SPARE_ACTIONS: usize = 30_000;
+
+/// A value that has come back this often is worth no more journeys: the journeys themselves may be what brings it back.
+const MOST_RETURNS: u32 = 8;
 
 /// How a play decides. Different tempers see different things.
 #[derive(Clone, Copy, Default)]
@@ -100,7 +103,8 @@ struct Play<'g, 'h> {
     givers: Vec<Vec<(usize, usize)>>,
     /// The slots that a refusal has turned on, since they last changed.
     asked_for: HashSet<SlotId>,
-    values_held: HashSet<(SlotId, i64)>,
+    /// How often each slot has taken each value.
+    values_held: HashMap<(SlotId, i64), u32>,
     marks_passed: HashSet<MarkId>,
     actions_left: usize,
     is_done: bool,
@@ -144,7 +148,7 @@ impl<'g, 'h> Play<'g, 'h> {
             watchers: vec![Vec::new(); ground.story.slots.len()],
             givers: vec![Vec::new(); ground.story.slots.len()],
             asked_for: HashSet::default(),
-            values_held: HashSet::default(),
+            values_held: HashMap::default(),
             marks_passed: HashSet::default(),
             actions_left: SPARE_ACTIONS + 8 * ground.story.bodies.len(),
             is_done: false,
@@ -246,7 +250,7 @@ impl<'g, 'h> Play<'g, 'h> {
         let is_first_time = leaf.marks.iter().any(|mark| !self.marks_passed.contains(mark));
         leaf.changes.iter().any(|&slot| {
             let (old, new) = (ground.value(from, slot), ground.value(&leaf.words, slot));
-            let is_unheld = !self.values_held.contains(&(slot, new));
+            let is_unheld = !self.values_held.contains_key(&(slot, new));
             // A counter is worth moving only towards a number that something compares it with.
             match ground.thresholds[slot.index()] {
                 _ if !ground.is_counter(slot) => is_unheld,
@@ -263,16 +267,18 @@ impl<'g, 'h> Play<'g, 'h> {
     fn commit(&mut self, leaf: Leaf) {
         for &slot in &leaf.changes {
             let held = [&self.record.words, &leaf.words].map(|words| (slot, self.ground.value(words, slot)));
-            self.values_held.extend(held);
+            self.values_held.entry(held[0]).or_default();
+            let times = *self.values_held.entry(held[1]).and_modify(|times| *times += 1).or_default();
             self.asked_for.remove(&slot);
             // A counter changes all the time, and is worth a journey only where it passes some threshold.
             let [(_, old), (_, new)] = held;
             let is_far_news = !self.ground.is_counter(slot)
                 || self.ground.thresholds[slot.index()]
                     .is_some_and(|(least, greatest)| old.min(new) <= greatest && old.max(new) >= least);
-            let here = self.here();
+            let here = self.ground.room(&leaf.words);
             self.watchers[slot.index()].retain(|&(room, action)| {
-                let wakes = room == here || (is_far_news && !self.rooms[room].sinks.contains(&action));
+                let wakes =
+                    room == here || (is_far_news && times < MOST_RETURNS && !self.rooms[room].sinks.contains(&action));
                 if wakes {
                     self.rooms[room].refresh(action);
                 }

@@ -4,6 +4,8 @@
 //! gives the steps. "Always" needs every state that may be reached to be one from which the goal must
 //! be reachable. Between those, the moves at the border are made sure, and the question is asked again.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use foldhash::HashMap;
 use storyproof_story::SlotId;
 
@@ -15,11 +17,9 @@ use super::{
     path,
     saturate::Saturation,
     slice::{Index, Slice, View},
+    spread::spread,
     walker::{Happening, Step},
 };
-
-/// How much work one question may take, in steps on diagrams.
-pub const FULL_EFFORT: u64 = 400_000_000;
 
 /// How many moves that do more than feed a counter are made sure at once.
 const MOST_WIDENED: usize = 64;
@@ -71,16 +71,20 @@ impl Goal {
         diagrams: &mut Diagrams<'_>,
         wanted: impl Fn(Target) -> Option<Bounds>,
     ) -> Vec<Self> {
-        let mut goals = Vec::new();
-        for (id, point) in model.points.iter().enumerate().filter(|(id, point)| *id < rooms || point.flag.is_some()) {
-            let mut goal = Self::at(id, Bounds::NONE);
-            for (one, beyond) in
-                point.moves.iter().chain(&point.actions).filter_map(|one: &Move| Some((one, wanted(one.to)?)))
-            {
-                let states = one.relation.combine(beyond, |relation, set| diagrams.leading_into(relation, set));
-                goal.states = goal.states.combine(states, |a, b| diagrams.union(a, b));
-                goal.finishes.push((states.sure, one.steps.clone()));
-            }
+        Self::of_ways(diagrams, model.moves(rooms).filter_map(|(point, one)| Some((point, one, wanted(one.to)?))))
+    }
+
+    /// The same for these moves, which are in the order of their points.
+    pub fn of_ways<'w>(
+        diagrams: &mut Diagrams<'_>,
+        ways: impl Iterator<Item = (PointId, &'w Move, Bounds)>,
+    ) -> Vec<Self> {
+        let mut goals = Vec::<Self>::new();
+        for (point, one, beyond) in ways {
+            let states = one.relation.combine(beyond, |relation, set| diagrams.leading_into(relation, set));
+            let mut goal = goals.pop_if(|goal| goal.point == point).unwrap_or(Self::at(point, Bounds::NONE));
+            goal.states = goal.states.combine(states, |a, b| diagrams.union(a, b));
+            goal.finishes.push((states.sure, one.steps.clone()));
             goals.extend((goal.states.may != NONE).then_some(goal));
         }
         goals
@@ -106,7 +110,7 @@ impl<'m> Prover<'m> {
 
     /// A state's bit at a level.
     pub fn bit(&self, point: PointId, words: &[u64], level: Level) -> bool {
-        let Some((var, bit)) = Bits::at(level) else { return self.model.points[point].flag == Some(level) };
+        let Some((var, bit)) = Bits::at(level) else { return self.model.points[point].flags.contains(&level) };
         let value =
             self.model.bits.slot(var).map_or(self.model.whereabouts(point), |slot| self.ground.value(words, slot));
         self.model.bits.bit(var, value, bit)
@@ -118,27 +122,51 @@ impl<'m> Prover<'m> {
 
     /// The set of one state, as far as it is tracked.
     pub fn set_of(&mut self, Origin { point, words }: &Origin) -> Node {
-        let model = self.model;
-        let mut set = ALL;
-        for var in (0..model.bits.len()).filter(|&var| self.slice.is_tracked[var]) {
-            let value = model.bits.slot(var).map_or(model.whereabouts(*point), |slot| self.ground.value(words, slot));
-            set = model.bits.relation(&mut self.diagrams, var, (value, value), Change::Add(0), set);
-        }
-        let mut flags: Vec<_> = (0..model.points.len())
-            .filter(|&point| self.slice.keeps(point))
-            .filter_map(|id| Some((model.points[id].flag?, id == *point)))
-            .collect();
-        flags.sort_unstable();
-        let flag = |below, (level, is_set)| {
-            self.diagrams.node(level, if is_set { [NONE, NONE, NONE, below] } else { [below, NONE, NONE, NONE] })
-        };
-        let flags = flags.into_iter().fold(ALL, flag);
-        self.diagrams.compose(set, flags)
+        let (values, place) = (self.values_of(words), self.place(*point, &self.flag_levels()));
+        self.diagrams.compose(values, place)
     }
 
-    /// The reached states from which the moves lead to `goal`.
-    fn backward(&mut self, moves: &[Node], goal: Node) -> Node {
-        let mut memo = HashMap::default();
+    fn values_of(&mut self, words: &[u64]) -> Node {
+        let bits = &self.model.bits;
+        let tracked = (0..bits.len()).filter(|&var| self.slice.is_tracked[var]);
+        tracked
+            .filter_map(|var| Some((var, self.ground.value(words, bits.slot(var)?))))
+            .fold(ALL, |below, (var, value)| {
+                bits.relation(&mut self.diagrams, var, (value, value), Change::Add(0), below)
+            })
+    }
+
+    /// The levels that tell the kept points apart, lowest first.
+    fn flag_levels(&self) -> BTreeSet<Level> {
+        let kept = (0..self.model.points.len()).filter(|&point| self.slice.keeps(point));
+        kept.flat_map(|point| &self.model.points[point].flags).chain(&self.model.number_levels).copied().collect()
+    }
+
+    /// The states in which the game stands at a point.
+    fn place(&mut self, point: PointId, levels: &BTreeSet<Level>) -> Node {
+        let (model, whereabouts) = (self.model, self.model.whereabouts(point));
+        let room = model.bits.relation(
+            &mut self.diagrams,
+            model.bits.whereabouts,
+            (whereabouts, whereabouts),
+            Change::Add(0),
+            ALL,
+        );
+        levels.iter().fold(room, |below, level| {
+            let is_set = model.points[point].flags.contains(level);
+            self.diagrams.node(*level, if is_set { [NONE, NONE, NONE, below] } else { [below, NONE, NONE, NONE] })
+        })
+    }
+
+    /// For each point, the values that it may be reached with, or that it `surely` is.
+    pub fn spread(&mut self, view: &View, surely: bool) -> Vec<Node> {
+        let start = (self.origin.point, self.values_of(&self.origin.words.clone()));
+        spread(&mut self.diagrams, self.index, view, self.model.points.len(), start, surely)
+    }
+
+    /// The reached states from which the moves may, or `surely` do, lead to `goal`.
+    fn backward(&mut self, view: &View, surely: bool, goal: Node) -> Node {
+        let (moves, mut memo) = (view.moves(&mut self.diagrams, surely), HashMap::default());
         let reversed: Vec<_> = moves.iter().map(|&relation| self.diagrams.reverse(relation, &mut memo)).collect();
         self.close(&reversed, goal, self.reached)
     }
@@ -156,36 +184,45 @@ impl<'m> Prover<'m> {
     /// The states of `within` that may be, or `surely` are, in a goal.
     pub fn in_goals(&mut self, goals: &[Goal], surely: bool, within: Node) -> Node {
         // Goals with the same states differ only in the lowest levels, so they are joined first.
-        let mut places: Vec<(Node, Node)> = Vec::new();
+        let mut places = BTreeMap::<Node, Vec<Node>>::new();
         for goal in goals {
-            let (states, here) = (
-                self.slice.project(&mut self.diagrams, goal.states),
-                self.model.passage(&mut self.diagrams, goal.point, goal.point),
-            );
-            let states = if surely { states.sure } else { states.may };
-            match places.iter_mut().find(|(known, _)| *known == states && self.model.points[goal.point].flag.is_none())
-            {
-                Some((_, points)) => *points = self.diagrams.union(*points, here),
-                None => places.push((states, here)),
-            }
+            let states = self.slice.project(&mut self.diagrams, goal.states);
+            let here = self.model.passage(&mut self.diagrams, goal.point, goal.point);
+            places.entry(if surely { states.sure } else { states.may }).or_default().push(here);
         }
         places.into_iter().fold(NONE, |all, (states, points)| {
+            let points = self.diagrams.union_of(points);
             let placed = self.diagrams.compose(states, points);
             let found = Saturation::new(&mut self.diagrams, &[]).image(placed, within, ALL);
             self.diagrams.union(all, found)
         })
     }
 
-    fn view_for(&mut self, goals: &[Goal]) -> View {
+    /// Makes the slice track what the goals turn on.
+    pub fn aim_at(&mut self, goals: &[Goal]) -> View {
         for goal in goals {
             self.slice.want_point(&mut self.diagrams, goal.point);
             [goal.states.may, goal.states.sure]
                 .into_iter()
                 .for_each(|states| self.slice.want_set(&self.diagrams, states));
         }
-        let view = self.slice.view(&mut self.diagrams);
-        let origin = self.set_of(&self.origin.clone());
-        self.reached = Saturation::new(&mut self.diagrams, &view.may).close(origin, ALL);
+        self.slice.view(&mut self.diagrams)
+    }
+
+    fn view_for(&mut self, goals: &[Goal]) -> View {
+        let view = self.aim_at(goals);
+        self.reached = if self.model.is_tangled {
+            let (values, levels) = (self.spread(&view, false), self.flag_levels());
+            let placed = |(point, values)| {
+                let place = self.place(point, &levels);
+                self.diagrams.compose(values, place)
+            };
+            let sets = values.into_iter().enumerate().filter(|(_, values)| *values != NONE).map(placed).collect();
+            self.diagrams.union_of(sets)
+        } else {
+            let (origin, moves) = (self.set_of(&self.origin.clone()), view.moves(&mut self.diagrams, false));
+            Saturation::new(&mut self.diagrams, moves).close(origin, ALL)
+        };
         view
     }
 
@@ -221,6 +258,8 @@ impl<'m> Prover<'m> {
             self.check()?;
             if hit == NONE {
                 return Ok(None);
+            } else if self.slice.want_travel(&mut self.diagrams) {
+                continue;
             } else if let Some(steps) =
                 self.attempt(&view, goals)?.or_else(|| aim::by_play(self, goals, happening.take()?))
             {
@@ -232,7 +271,7 @@ impl<'m> Prover<'m> {
     /// Gives sure steps to a goal that may be reached, or widens the slice on the way to it.
     fn attempt(&mut self, view: &View, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
         let target = self.in_goals(goals, true, self.reached);
-        let winning = self.backward(&view.must, target);
+        let winning = self.backward(view, true, target);
         self.check()?;
         if self.is_in(winning, &self.origin) {
             return if self.wants_steps {
@@ -249,11 +288,12 @@ impl<'m> Prover<'m> {
     pub fn strand(&mut self, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
         let roaming: Vec<_> =
             (0..self.ground.rooms.len()).map(|room| Goal::at(room, self.model.points[room].quiet)).collect();
+        self.slice.want_travel(&mut self.diagrams);
         roaming.iter().for_each(|room| self.slice.want_set(&self.diagrams, room.states.may));
         loop {
             let view = self.view_for(goals);
             let target = self.in_goals(goals, true, self.reached);
-            let winning = self.backward(&view.must, target);
+            let winning = self.backward(&view, true, target);
             let doubtful = self.diagrams.difference(self.reached, winning);
             let is_clear = roaming
                 .chunk_by(|a, b| a.states == b.states)
@@ -263,7 +303,7 @@ impl<'m> Prover<'m> {
                 return Ok(None);
             }
             let target = self.in_goals(goals, false, self.reached);
-            let hopeful = self.backward(&view.may, target);
+            let hopeful = self.backward(&view, false, target);
             let lost = self.diagrams.difference(self.reached, hopeful);
             let stranded = roaming
                 .chunk_by(|a, b| a.states == b.states)
@@ -297,23 +337,24 @@ impl<'m> Prover<'m> {
         {
             return Ok(());
         }
-        let mut unsure: Vec<_> = view.edges.iter().filter(|(_, relation)| relation.may != relation.sure).collect();
-        unsure.sort_by_cached_key(|(edge, _)| {
-            (self.slice.price(*edge, 2), std::cmp::Reverse(self.index.edges[*edge].action.gain))
+        let mut unsure: Vec<_> = view.edges.iter().filter(|edge| edge.data.may != edge.data.sure).collect();
+        unsure.sort_by_cached_key(|edge| {
+            (self.slice.price(edge.number, 2), std::cmp::Reverse(self.index.edges[edge.number].action.gain))
         });
         let mut crosses = HashMap::default();
         // One more chest or patch always helps a little, so those wait until nothing else stands in the way.
         // If making sure of the border is not enough, something further in is vague or unsure.
         for (of_donors, anywhere) in [(false, false), (true, false), (false, true), (true, true)] {
             let mut widened = 0;
-            for (edge, relation) in &unsure {
-                let (edge, quota) = (&self.index.edges[*edge], if of_donors { self.quota } else { MOST_WIDENED });
-                let image = |diagrams: &mut Diagrams<'_>| {
-                    Saturation::new(diagrams, &[]).image(relation.may, from, into) != NONE
+            for seen in &unsure {
+                let (edge, quota) = (&self.index.edges[seen.number], if of_donors { self.quota } else { MOST_WIDENED });
+                let mut image = |diagrams: &mut Diagrams<'_>| {
+                    let relation = seen.relation(diagrams, false);
+                    *crosses
+                        .entry(relation)
+                        .or_insert_with(|| Saturation::new(diagrams, &[]).image(relation, from, into) != NONE)
                 };
-                if widened < quota
-                    && self.slice.is_donor(edge) == of_donors
-                    && (anywhere || *crosses.entry(relation.may).or_insert_with(|| image(&mut self.diagrams)))
+                if widened < quota && self.slice.is_donor(edge) == of_donors && (anywhere || image(&mut self.diagrams))
                 {
                     widened += usize::from(self.slice.make_sure(&mut self.diagrams, edge.action.relation.may));
                 }

@@ -8,16 +8,14 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use storyproof_diagnostic::Code;
 use storyproof_engine::{Pause, interpreter::Halt};
-use storyproof_graph::Possible;
 use storyproof_story::*;
 
 use super::{
-    Proof, chains,
+    Proof, chains, coverage,
     dead_end::{self, Aim},
     diagram::NONE,
     model::{Bounds, Target},
-    play::{Temper, tour},
-    prover::{FULL_EFFORT, Goal, Open, Prover},
+    prover::{Goal, Open, Prover},
     shorten::shorten,
     walker::{Happening, Step, Walker},
 };
@@ -26,7 +24,7 @@ use crate::{
     evidence::{Evidence, Problem, ProblemKind},
 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 enum Question {
     Loops,
     Traps,
@@ -62,11 +60,9 @@ pub fn answer_all(proof: &Proof<'_>) -> Evidence {
             Happening::FleeLoop(Pc(u32::MAX)),
         ]),
     }
-    happenings.retain(|happening| {
-        matches!(
-            happening,
-            Happening::Fault(_) | Happening::Overdraw(_) | Happening::FleeLoop(_) | Happening::Runaway(..)
-        )
+    happenings.retain(|&happening| {
+        matches!(happening, Happening::Fault(_) | Happening::Runaway(..))
+            || (happening.is_a_slip() && !proof.is_generated)
     });
     let questions: Vec<_> = ([Question::Softlocks, Question::DeadContent, Question::Loops, Question::Traps]
         .into_iter())
@@ -126,11 +122,11 @@ impl<'m> Answer<'_, 'm> {
         }
     }
 
-    fn prover(&self) -> Result<Prover<'m>, Open> {
+    fn prover(&self, effort: u64) -> Result<Prover<'m>, Open> {
         self.proof
             .traced
             .as_ref()
-            .map(|_| self.proof.prover(self.proof.origin(), FULL_EFFORT))
+            .map(|_| self.proof.prover(self.proof.origin(), effort))
             .map_err(|reason| Open(reason.clone()))
     }
 
@@ -177,7 +173,7 @@ impl<'m> Answer<'_, 'm> {
         let steps = match played {
             Some(steps) => steps,
             None => {
-                let mut prover = self.prover()?;
+                let mut prover = self.prover(self.proof.effort)?;
                 let goals = match happening {
                     Happening::Holds(rule) => self.proof.rule_goals(&mut prover, rule, |value| value == Ok(true)),
                     _ => self.proof.goals(&mut prover, |other| other == happening),
@@ -228,7 +224,7 @@ impl<'m> Answer<'_, 'm> {
     fn rule(&mut self, rule: RuleId) -> Result<(), Open> {
         let (ground, condition) = (self.proof.ground, self.proof.ground.story[rule].condition);
         if ground.story.may_fault(condition) {
-            let mut prover = self.prover()?;
+            let mut prover = self.prover(self.proof.effort)?;
             let goals = self.proof.rule_goals(&mut prover, rule, |value| value.is_err());
             if let Some(steps) = prover.reach(&goals)?
                 && let Some(words) = self.walker.replay(&ground.space.start, steps.iter().copied())
@@ -250,14 +246,14 @@ impl<'m> Answer<'_, 'm> {
 
     /// Effect loops and chains that are too long, if `of_effects`; else prompts with no way out.
     fn chains(&mut self, of_effects: bool) -> Result<(), Open> {
-        let (ground, mut prover) = (self.proof.ground, self.prover()?);
+        let (ground, mut prover) = (self.proof.ground, self.prover(self.proof.effort / 3)?);
         let (model, rooms) = (prover.model, ground.rooms.len());
         let stuck = chains::without_way_out(model, &mut prover.diagrams, of_effects);
         prover.check()?;
         let goals = |prover: &mut Prover<'_>, part: &dyn Fn(usize) -> Bounds| {
             let points =
                 model.points.iter().enumerate().filter(|(id, point)| {
-                    (*id < rooms || point.flag.is_some()) && point.pause.is_prompt() != of_effects
+                    (*id < rooms || point.is_in_script()) && point.pause.is_prompt() != of_effects
                 });
             let mut goals: Vec<_> =
                 points.map(|(id, _)| Goal::at(id, part(id))).filter(|goal| goal.states.may != NONE).collect();
@@ -307,64 +303,8 @@ impl<'m> Answer<'_, 'm> {
     }
 
     fn dead_content(&mut self) -> Result<(), Open> {
-        let (ground, story) = (self.proof.ground, self.proof.ground.story);
-        let mut is_entered: Vec<Option<bool>> = vec![None; story.marks.len()];
-        let note = |is_entered: &mut [Option<bool>], happenings: &mut dyn Iterator<Item = &Happening>| {
-            happenings.for_each(|happening| {
-                if let Happening::Mark(mark) = happening {
-                    is_entered[mark.index()] = Some(true)
-                }
-            });
-        };
-        note(&mut is_entered, &mut self.proof.plays.iter().flat_map(|record| record.found.keys()));
-        let (mut dead, mut outcome) = (Vec::new(), Ok(()));
-        // What depends on something dead is dead too, which needs no proof of its own.
-        while is_entered.contains(&None) {
-            let possible = Possible::without(&ground.access, &dead);
-            story
-                .rows::<MarkId>()
-                .filter(|(_, mark)| !possible.reaches(mark.entry))
-                .for_each(|(id, _)| _ = is_entered[id.index()].get_or_insert(false));
-            let Some(mark) = story.ids::<MarkId>().rfind(|mark| is_entered[mark.index()].is_none()) else { break };
-            let mut prover = self.prover()?;
-            let goals = self.proof.goals(&mut prover, |happening| happening == Happening::Mark(mark));
-            match prover.reach_or_play(&goals, Some(Happening::Mark(mark))) {
-                Ok(Some(steps)) => {
-                    is_entered[mark.index()] = Some(true);
-                    // What one play has missed, such as all that lies past some narrow place, the next may well see.
-                    for is_lazy in [false, true].into_iter().filter(|_| self.proof.is_guided) {
-                        note(
-                            &mut is_entered,
-                            &mut tour(ground, &steps, Temper { is_lazy, ..Temper::default() }).found.keys(),
-                        );
-                    }
-                }
-                // The same proof often rules out others, such as all that lies in a room that cannot be reached.
-                Ok(None) => {
-                    for other in
-                        story.ids::<MarkId>().filter(|other| is_entered[other.index()].is_none()).collect::<Vec<_>>()
-                    {
-                        let goals = self.proof.goals(&mut prover, |happening| happening == Happening::Mark(other));
-                        let is_out = goals.iter().all(|goal| prover.slice.keeps(goal.point))
-                            && prover.in_goals(&goals, false, prover.reached) == NONE;
-                        if other == mark || (is_out && prover.check().is_ok()) {
-                            is_entered[other.index()] = Some(false);
-                            dead.push(other);
-                        }
-                    }
-                }
-                Err(open) => {
-                    (is_entered[mark.index()], outcome) = (Some(true), Err(open));
-                    if ground.space.limits.check_time().is_err() {
-                        break;
-                    }
-                }
-            }
-        }
-        story
-            .ids::<MarkId>()
-            .filter(|mark| is_entered[mark.index()] == Some(false))
-            .for_each(|mark| self.report(ProblemKind::Dead(mark), None));
+        let (dead, outcome) = coverage::find_dead(self.proof);
+        dead.into_iter().for_each(|mark| self.report(ProblemKind::Dead(mark), None));
         outcome
     }
 }

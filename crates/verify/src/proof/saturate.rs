@@ -3,6 +3,7 @@
 //! A node is closed under the moves that reach no higher than its level as soon as it is made, so
 //! independent quests never meet as half-finished combinations. A move that adds states is tried
 //! again twice over, four times over and so on, which takes a counter to its limit in a few rounds.
+//! Moves between rooms are not: their powers would spell out every path through the world.
 //! Only real sequences of moves are ever applied, and the loop ends only when none adds a state.
 
 use foldhash::HashMap;
@@ -12,9 +13,9 @@ use super::diagram::{ALL, Diagrams, Level, NONE, Node};
 const RUN: usize = 16;
 
 pub struct Saturation<'d, 'a> {
-    diagrams: &'d mut Diagrams<'a>,
-    /// Each level at which some moves begin, lowest first, with those moves.
-    levels: Vec<(Level, Vec<Node>)>,
+    pub diagrams: &'d mut Diagrams<'a>,
+    /// Each level at which some moves begin, lowest first, with those moves and whether each is worth doubling.
+    levels: Vec<(Level, Vec<(Node, bool)>)>,
     images: HashMap<(u32, Node, Node, Node), Node>,
     closures: HashMap<(u32, [Node; 2], Node), Node>,
 }
@@ -28,10 +29,11 @@ impl<'d, 'a> Saturation<'d, 'a> {
             .filter(|(level, _)| *level > 0)
             .collect();
         moves.sort_by_key(|(level, _)| *level);
-        let levels = moves
-            .chunk_by(|a, b| a.0 == b.0)
-            .map(|same| (same[0].0, same.iter().map(|(_, relation)| *relation).collect()));
-        Self { diagrams, levels: levels.collect(), images: HashMap::default(), closures: HashMap::default() }
+        let levels = moves.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            (same[0].0, same.iter().map(|&(_, relation)| (relation, !diagrams.changes_hinted(relation))).collect())
+        });
+        let levels = levels.collect();
+        Self { diagrams, levels, images: HashMap::default(), closures: HashMap::default() }
     }
 
     /// All that the moves can reach from `set` without leaving `within`.
@@ -90,10 +92,10 @@ impl<'d, 'a> Saturation<'d, 'a> {
         // Going round until every move in turn has added nothing.
         let (moves, mut index, mut idle) = (self.levels[group].1.len(), 0, 0);
         while idle < moves {
-            let mut power = self.levels[group].1[index];
+            let (mut power, doubles) = self.levels[group].1[index];
             idle += 1;
             while self.add_image(level, group, power, halves, &mut halves, within) && self.diagrams.spend(0) {
-                (power, idle) = (self.diagrams.compose(power, power), 0);
+                (power, idle) = (if doubles { self.diagrams.compose(power, power) } else { power }, 0);
             }
             index = (index + 1) % moves;
         }

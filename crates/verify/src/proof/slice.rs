@@ -4,6 +4,12 @@
 //! of the forgotten ones, and *must* if it does for all, so what may be reached is a superset of the
 //! truth and what must is a subset. That holds for any slice; choosing a good one only saves time.
 
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
 use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 use storyproof_story::Slot;
@@ -25,8 +31,8 @@ pub struct Edge {
     pub from: PointId,
     pub to: PointId,
     pub action: Move,
-    pub writes: Vec<Var>,
-    pub reads: Vec<Var>,
+    pub writes: Arc<[Var]>,
+    pub reads: Arc<[Var]>,
     /// For each counter that it raises or lowers, the relation that does so by any amount.
     drifts: Vec<(Var, Node)>,
 }
@@ -42,21 +48,36 @@ pub struct Index {
 
 impl Index {
     pub fn new(ground: &Ground<'_>, model: &mut Model<'_>) -> Self {
-        let mut edges = Vec::new();
-        for (from, point) in
-            model.points.iter().enumerate().filter(|(from, point)| point.flag.is_some() || *from < ground.rooms.len())
-        {
-            for one in point.moves.iter().chain(&point.actions) {
-                if let Target::Point(to) = one.to {
-                    edges.push(Edge::new(&model.diagrams, from, to, one.clone()));
-                }
-            }
+        let (mut edges, mut known) = (Vec::<Edge>::new(), HashMap::<Node, usize>::default());
+        for (from, one) in model.moves(ground.rooms.len()) {
+            let Target::Point(to) = one.to else { continue };
+            let edge = match edges.get(*known.entry(one.relation.may).or_insert(edges.len())) {
+                Some(alike) => Edge {
+                    from,
+                    to,
+                    action: one.clone(),
+                    drifts: Vec::new(),
+                    writes: alike.writes.clone(),
+                    reads: alike.reads.clone(),
+                },
+                None => Edge::new(&model.diagrams, from, to, one.clone()),
+            };
+            edges.push(edge);
         }
         let rounds = super::rounds::find(ground, model, &edges);
         edges.extend(rounds);
         let (Model { diagrams, bits, .. }, mut memos) = (&mut *model, HashMap::<_, [_; 2]>::default());
+        let mut drifts = HashMap::<Node, Vec<_>>::default();
         for edge in &mut edges {
-            for &var in edge.writes.iter().filter(|&&var| bits.slot(var).is_some_and(|slot| ground.is_counter(slot))) {
+            if let Some(known) = drifts.get(&edge.action.relation.may) {
+                edge.drifts.clone_from(known);
+                continue;
+            }
+            for &var in edge
+                .writes
+                .iter()
+                .filter(|&&var| bits.slot(var).is_some_and(|slot| ground.is_counter(slot) && !ground.is_progress(slot)))
+            {
                 let (is_other, [effects, guards]) =
                     (|level| Bits::at(level).map(|at| at.0) != Some(var), memos.entry(var).or_default());
                 let alone = diagrams.hide_effects(edge.action.relation.may, effects, &is_other);
@@ -72,9 +93,10 @@ impl Index {
                         .map(|(drift, _)| (var, drift)),
                 );
             }
+            drifts.insert(edge.action.relation.may, edge.drifts.clone());
         }
         let mut scripts = UnionFind::new(model.points.len());
-        let is_inner = |point: PointId| model.points[point].flag.is_some();
+        let is_inner = |point: PointId| model.points[point].is_in_script();
         edges
             .iter()
             .filter(|edge| is_inner(edge.from) && is_inner(edge.to))
@@ -104,7 +126,7 @@ impl Edge {
             vars.sort_unstable();
             vars.dedup();
         }
-        Self { from, to, action, writes, reads, drifts: Vec::new() }
+        Self { from, to, action, writes: writes.into(), reads: reads.into(), drifts: Vec::new() }
     }
 
     pub fn counts_widely(&self, bits: &Bits, is_tracked: impl Fn(Var) -> bool) -> bool {
@@ -120,6 +142,8 @@ pub struct Slice<'m> {
     model: &'m Model<'m>,
     index: &'m Index,
     pub is_tracked: Vec<bool>,
+    /// Whether the conditions on the ways between points are still left out. Many goals are out of reach even so.
+    is_lean: bool,
     /// The variables whose writers have been looked at.
     is_followed: Vec<bool>,
     kept_groups: HashSet<usize>,
@@ -127,18 +151,56 @@ pub struct Slice<'m> {
     /// Counters multiply the work, so each is left out until something is found to turn on it.
     is_left_out: Vec<bool>,
     hidden: [HashMap<Node, Node>; 3],
+    /// The relations whose needs are tracked, for each variable that they were asked about, and those needs.
+    wanted: HashSet<(Node, Option<Var>)>,
+    needs: HashMap<Option<Var>, HashMap<Node, Node>>,
+}
+
+/// An edge as a slice sees it.
+pub struct Seen {
+    pub number: usize,
+    /// What it may and must do to the tracked slots.
+    pub data: Bounds,
+    passage: Node,
+    /// A move on a wide counter keeps its own relation, so that it can be doubled.
+    is_wide: bool,
+}
+
+impl Seen {
+    pub fn relation(&self, diagrams: &mut Diagrams<'_>, surely: bool) -> Node {
+        diagrams.compose(if surely { self.data.sure } else { self.data.may }, self.passage)
+    }
 }
 
 /// A slice's edges, each with the relation between tracked states that it may and must be.
 pub struct View {
-    pub edges: Vec<(usize, Bounds)>,
-    /// The same relations, joined where that is quicker.
-    pub may: Vec<Node>,
-    pub must: Vec<Node>,
+    pub edges: Vec<Seen>,
+    joined: [OnceCell<Vec<Node>>; 2],
+}
+
+impl View {
+    /// What the edges may do, or what they `surely` do, joined where that is quicker.
+    pub fn moves(&self, diagrams: &mut Diagrams<'_>, surely: bool) -> &[Node] {
+        self.joined[usize::from(surely)].get_or_init(|| {
+            // A big world does the same thing in many places, so the places are joined first.
+            let mut places = BTreeMap::<(Level, bool, Node), Vec<Node>>::new();
+            for edge in &self.edges {
+                let data = if surely { edge.data.sure } else { edge.data.may };
+                let level = diagrams.level(data).max(diagrams.level(edge.passage));
+                places.entry((level, edge.is_wide, data)).or_default().push(edge.passage);
+            }
+            let mut alike = BTreeMap::<_, Vec<Node>>::new();
+            for ((level, is_wide, data), passages) in places.into_iter().filter(|((.., data), _)| *data != NONE) {
+                let anywhere = diagrams.union_of(passages);
+                alike.entry((level, is_wide.then_some(data))).or_default().push(diagrams.compose(data, anywhere));
+            }
+            alike.into_values().map(|relations| diagrams.union_of(relations)).collect()
+        })
+    }
 }
 
 impl<'m> Slice<'m> {
-    /// Tracks what it takes to get about, and the variables that `is_settled` says will not change again.
+    /// Tracks where the game stands, and the variables that `is_settled` says will not change again.
     pub fn new(
         ground: &Ground<'_>,
         model: &'m Model<'m>,
@@ -148,27 +210,76 @@ impl<'m> Slice<'m> {
     ) -> Self {
         let is_tracked: Vec<bool> =
             (0..model.bits.len()).map(|var| var == model.bits.whereabouts || is_settled(var)).collect();
-        let is_left_out =
-            (0..model.bits.len()).map(|var| model.bits.slot(var).is_some_and(|slot| ground.is_counter(slot))).collect();
-        let (kept_groups, pending, hidden) = Default::default();
+        let is_left_out = (0..model.bits.len())
+            .map(|var| model.bits.slot(var).is_some_and(|slot| ground.is_counter(slot) && !ground.is_progress(slot)))
+            .collect();
+        let (kept_groups, pending, hidden, wanted, needs) = Default::default();
         let mut slice = Self {
             model,
             index,
             is_followed: is_tracked.clone(),
             is_tracked,
+            is_lean: true,
             kept_groups,
             pending,
             is_left_out,
             hidden,
+            wanted,
+            needs,
         };
-        for edge in index.edges.iter().filter(|edge| model.points[edge.from].room != model.points[edge.to].room) {
-            slice.want_edge(diagrams, edge, None);
+        let moves_on = |edge: &&Edge| model.points[edge.from].room != model.points[edge.to].room;
+        index
+            .edges
+            .iter()
+            .filter(moves_on)
+            .flat_map(|edge| [edge.from, edge.to])
+            .for_each(|point| slice.want_point(diagrams, point));
+        slice.pending.extend(
+            (0..model.bits.len())
+                .filter(|&var| model.bits.slot(var).is_some_and(|slot| model.is_tangled && ground.is_progress(slot))),
+        );
+        if !model.is_tangled {
+            slice.want_travel(diagrams);
         }
         slice
     }
 
+    /// Tracks what it takes to get about. Says whether that had not been asked for yet.
+    pub fn want_travel(&mut self, diagrams: &mut Diagrams<'_>) -> bool {
+        let (model, was_lean) = (self.model, std::mem::take(&mut self.is_lean));
+        for edge in self.index.edges.iter().filter(|edge| was_lean && edge.from != edge.to) {
+            if model.points[edge.from].room != model.points[edge.to].room
+                || (self.keeps(edge.from) && self.keeps(edge.to))
+            {
+                self.want_edge(diagrams, edge, None);
+            }
+        }
+        was_lean
+    }
+
+    /// Tracks the narrow counters that the ways between rooms turn on, such as keys. Says whether there were any left.
+    pub fn want_items(&mut self, diagrams: &mut Diagrams<'_>) -> bool {
+        let (model, before) = (self.model, self.pending.len());
+        let matters = |edge: &&Edge| {
+            model.points[edge.from].room != model.points[edge.to].room
+                || edge.writes.iter().any(|&var| self.is_tracked[var])
+        };
+        let relations: BTreeSet<_> =
+            self.index.edges.iter().filter(matters).map(|edge| edge.action.relation.may).collect();
+        for relation in relations {
+            let needs = self.hide_effects(diagrams, relation);
+            diagrams.visit_levels(needs, |level, _| {
+                Bits::at(level)
+                    .into_iter()
+                    .for_each(|(var, _)| self.is_left_out[var] &= Edge::is_wide(&model.bits, var))
+            });
+            self.want_set(diagrams, needs);
+        }
+        self.pending.len() > before
+    }
+
     pub fn keeps(&self, point: PointId) -> bool {
-        self.model.points[point].flag.is_none() || self.kept_groups.contains(&self.index.groups[point])
+        !self.model.points[point].is_in_script() || self.kept_groups.contains(&self.index.groups[point])
     }
 
     pub fn want_point(&mut self, diagrams: &mut Diagrams<'_>, point: PointId) {
@@ -176,7 +287,10 @@ impl<'m> Slice<'m> {
             let (index, group) = (self.index, self.index.groups[point]);
             self.kept_groups.insert(group);
             let passages = index.edges_of_group.get(&group).into_iter().flatten().map(|&edge| &index.edges[edge]);
-            passages.filter(|edge| edge.from != edge.to).for_each(|edge| self.want_edge(diagrams, edge, None));
+            let is_lean = self.is_lean;
+            passages
+                .filter(|edge| edge.from != edge.to && !is_lean)
+                .for_each(|edge| self.want_edge(diagrams, edge, None));
         }
     }
 
@@ -188,10 +302,11 @@ impl<'m> Slice<'m> {
 
     /// Tracks what decides whether an edge is taken, and what it makes of `var`.
     fn want_edge(&mut self, diagrams: &mut Diagrams<'_>, edge: &Edge, var: Option<Var>) {
-        let needs = diagrams.hide_effects(edge.action.relation.may, &mut HashMap::default(), &|level| {
-            Bits::at(level).map(|at| at.0) != var
-        });
-        self.want_set(diagrams, needs);
+        if self.wanted.insert((edge.action.relation.may, var)) {
+            let is_other = |level| Bits::at(level).map(|at| at.0) != var;
+            let needs = diagrams.hide_effects(edge.action.relation.may, self.needs.entry(var).or_default(), &is_other);
+            self.want_set(diagrams, needs);
+        }
         [edge.from, edge.to].into_iter().for_each(|point| self.want_point(diagrams, point));
     }
 
@@ -272,9 +387,7 @@ impl<'m> Slice<'m> {
         }
         self.hidden = Default::default();
 
-        let mut edges = Vec::new();
-        let mut joined = [(); 2].map(|()| (Vec::<Node>::new(), HashMap::<(Level, Node), usize>::default()));
-        let mut passages = HashMap::default();
+        let (mut edges, mut passages) = (Vec::new(), HashMap::default());
         for (number, edge) in index.edges.iter().enumerate() {
             if !(self.keeps(edge.from) && self.keeps(edge.to))
                 || (edge.from == edge.to && !changes_something(self, edge))
@@ -290,22 +403,9 @@ impl<'m> Slice<'m> {
             {
                 data.may = diagrams.compose(data.may, drift);
             }
-            let placed =
-                data.combine(Bounds { sure: passage, may: passage }, |data, passage| diagrams.compose(data, passage));
-            edges.push((number, placed));
-            // A move on a wide counter keeps its own relation, so that it can be doubled.
             let is_wide = edge.counts_widely(&model.bits, |var| self.is_tracked[var]);
-            for ((relations, positions), (data, placed)) in
-                joined.iter_mut().zip([(data.may, placed.may), (data.sure, placed.sure)])
-            {
-                let position = *positions
-                    .entry((diagrams.level(placed), if is_wide { data } else { ALL }))
-                    .or_insert(relations.len());
-                relations.resize(relations.len().max(position + 1), NONE);
-                relations[position] = diagrams.union(relations[position], placed);
-            }
+            edges.extend(diagrams.spend(0).then_some(Seen { number, data, passage, is_wide }));
         }
-        let [(may, _), (must, _)] = joined;
-        View { edges, may, must }
+        View { edges, joined: Default::default() }
     }
 }

@@ -31,6 +31,13 @@ pub enum Happening {
     Mark(MarkId),
 }
 
+impl Happening {
+    /// Whether it is only a sign that a writer has overlooked something.
+    pub fn is_a_slip(self) -> bool {
+        matches!(self, Self::Overdraw(_) | Self::FleeLoop(_))
+    }
+}
+
 /// The steps from one roaming state to the next.
 pub struct Deed {
     pub steps: Vec<Step>,

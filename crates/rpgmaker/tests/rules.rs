@@ -1,0 +1,187 @@
+//! The engine's rules, each on the smallest project that shows it.
+
+use storyproof_diagnostic::Severity;
+use storyproof_event::{Engine, code, json};
+use storyproof_project::{Need, Page, sample::Sample};
+use storyproof_rpgmaker::{MANIFEST, verify};
+
+/// Each finding as `severity code map/event/page`, and whether all was decided.
+fn findings(sample: &Sample, manifest: &str) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    sample.write(folder.path()).unwrap();
+    std::fs::write(folder.path().join(MANIFEST), format!("Project({manifest})")).unwrap();
+    let audit = verify(folder.path(), &Default::default());
+    assert_eq!(audit.verification.map(|verification| verification.undecided), Some(Vec::new()), "{:?}", audit.findings);
+    let found = audit.findings.iter().filter(|finding| finding.severity != Severity::Note).map(|finding| {
+        let place: Vec<_> = finding.in_project.iter().map(|(_, id)| id.to_string()).collect();
+        format!("{:?} {} {}", finding.severity, finding.code.name(), place.join("/")).to_lowercase()
+    });
+    found.collect()
+}
+
+const NOTHING: [&str; 0] = [];
+const REACH_MAP_2: &str = r#"endings: {"out": Map(2)}"#;
+
+fn inn(engine: Engine, rows: &[&str]) -> Sample {
+    let mut sample = Sample::new(engine);
+    sample.map("Inn", rows);
+    sample
+}
+
+/// An inn with a door at its right end.
+fn inn_with_door(rows: &[&str]) -> Sample {
+    let mut sample = inn(Engine::Mv, rows);
+    sample.map("Road", &[".."]);
+    sample.event(1, "Door", (rows[0].len() as i32 - 1, 0)).page().does(code::TRANSFER, json!([0, 2, 0, 0, 0, 0]));
+    sample
+}
+
+#[test]
+fn an_autorun_that_never_stops_freezes_every_engine_but_an_empty_one_does_not() {
+    for engine in [Engine::Ace, Engine::Mv, Engine::Mz] {
+        let mut sample = inn(engine, &["..."]);
+        sample.event(1, "Empty", (1, 0)).page().with("trigger", Page::AUTORUN);
+        assert_eq!(findings(&sample, ""), NOTHING);
+        sample.event(1, "Intro", (2, 0)).page().with("trigger", Page::AUTORUN).does(code::WAIT, json!([60]));
+        assert_eq!(findings(&sample, ""), ["error effect-loop 1/2/1"]);
+    }
+}
+
+#[test]
+fn a_later_autorun_can_stop_one_that_does_not_wait() {
+    let with_first = |code, parameters| {
+        let mut sample = inn(Engine::Mv, &["..."]);
+        for (x, (code, parameters)) in (1..).zip([(code, parameters), (code::SWITCHES, json!([1, 1, 0]))]) {
+            let mut event = sample.event(1, "Scene", (x, 0));
+            event.page().with("trigger", Page::AUTORUN).does(code, parameters);
+            event.page().needs(&[Need::Switch(1)]);
+        }
+        findings(&sample, "")
+    };
+    assert_eq!(with_first(code::SWITCHES, json!([2, 2, 0])), NOTHING);
+    assert!(with_first(code::WAIT, json!([10])).contains(&"error effect-loop 1/1/1".into()));
+}
+
+#[test]
+fn a_freeze_that_a_plugin_may_end_is_a_warning_until_the_manifest_says() {
+    let mut sample = inn(Engine::Mv, &[".."]);
+    sample.event(1, "Intro", (1, 0)).page().with("trigger", Page::AUTORUN).does(code::PLUGIN, json!(["vanish now"]));
+    assert_eq!(findings(&sample, ""), ["warning effect-loop 1/1/1"]);
+    assert_eq!(findings(&sample, r#"commands: {"vanish *": "Remove(0)"}"#), NOTHING);
+    assert_eq!(findings(&sample, r#"commands: {"vanish *": "Gold(1)"}"#), ["error effect-loop 1/1/1"]);
+}
+
+#[test]
+fn the_last_page_whose_conditions_hold_hides_the_others() {
+    let mut sample = inn(Engine::Ace, &[".."]);
+    let mut event = sample.event(1, "Host", (1, 0));
+    event.page().does(code::GOLD, json!([0, 0, 1]));
+    event.page().does(code::GOLD, json!([0, 0, 2]));
+    assert_eq!(findings(&sample, ""), ["warning dead-content 1/1/1"]);
+}
+
+#[test]
+fn a_wall_keeps_the_player_from_the_ending_and_a_counter_is_talked_across() {
+    assert_eq!(findings(&inn_with_door(&["...."]), REACH_MAP_2), NOTHING);
+    assert_eq!(findings(&inn_with_door(&["..=."]), REACH_MAP_2), NOTHING);
+    let walled = findings(&inn_with_door(&["..#."]), REACH_MAP_2);
+    assert!(walled.iter().any(|finding| finding.starts_with("error ending-unreachable")), "{walled:?}");
+}
+
+#[test]
+fn a_guard_blocks_the_way_until_a_page_lets_the_player_by() {
+    let with_lever = |switch: u32| {
+        let mut sample = inn_with_door(&["....", ".###"]);
+        let mut guard = sample.event(1, "Guard", (1, 0));
+        guard.page();
+        guard.page().needs(&[Need::Switch(3)]).with("priorityType", 0);
+        sample.event(1, "Lever", (0, 1)).page().does(code::SWITCHES, json!([switch, switch, 0]));
+        findings(&sample, REACH_MAP_2)
+    };
+    assert_eq!(with_lever(3), NOTHING);
+    let shut = with_lever(4);
+    assert!(shut.contains(&"warning never-set 1/2/2".into()), "{shut:?}");
+    assert!(shut.iter().any(|finding| finding.starts_with("error ending-unreachable")), "{shut:?}");
+}
+
+#[test]
+fn giving_the_only_key_away_is_a_softlock() {
+    let mut sample = inn(Engine::Mz, &["..", ".."]);
+    sample.map("Road", &[".."]);
+    sample.item("Key")["consumable"] = false.into();
+    let mut chest = sample.event(1, "Chest", (1, 0));
+    chest.page().runs(json!([[code::ITEMS, [1, 0, 0, 1]], [code::SELF_SWITCH, ["A", 0]]]));
+    chest.page().needs(&[Need::SelfSwitch(0)]).does(code::ITEMS, json!([1, 1, 0, 1]));
+    sample.event(1, "Door", (0, 1)).page().needs(&[Need::Item(1)]).does(code::TRANSFER, json!([0, 2, 0, 0, 0, 0]));
+    assert_eq!(findings(&sample, REACH_MAP_2), ["error softlock 1/1/2"]);
+}
+
+#[test]
+fn a_transfer_through_variables_leads_where_they_point() {
+    let mut sample = inn(Engine::Mv, &[".."]);
+    sample.map("Road", &[".."]);
+    let rows = json!([[code::VARIABLES, [1, 1, 0, 0, 2]], [code::TRANSFER, [1, 1, 2, 2, 0, 0]]]);
+    sample.event(1, "Door", (1, 0)).page().runs(rows);
+    assert_eq!(findings(&sample, REACH_MAP_2), NOTHING);
+}
+
+#[test]
+fn troops_items_and_parallel_events_can_open_the_way() {
+    let opens = json!([3, 3, 0]);
+    let sealed = || {
+        let mut sample = inn(Engine::Mv, &["..", ".."]);
+        sample.map("Road", &[".."]);
+        sample
+            .event(1, "Door", (1, 0))
+            .page()
+            .needs(&[Need::Switch(3)])
+            .does(code::TRANSFER, json!([0, 2, 0, 0, 0, 0]));
+        sample
+    };
+    let [mut troop, mut item, mut parallel] = [(); 3].map(|()| sealed());
+    troop.troop_page().does(code::SWITCHES, opens.clone());
+    troop.event(1, "Slime", (0, 1)).page().does(code::BATTLE, json!([0, 1, false, false]));
+    item.common_event("Ring").does(code::SWITCHES, opens.clone());
+    item.item("Bell")["effects"] = json!([{"code": 44, "dataId": 1}]);
+    item.event(1, "Shelf", (0, 1)).page().does(code::ITEMS, json!([1, 0, 0, 1]));
+    parallel.event(1, "Clock", (1, 1)).page().with("trigger", Page::PARALLEL).does(code::SWITCHES, opens);
+    for sample in [troop, item, parallel] {
+        assert_eq!(findings(&sample, REACH_MAP_2), NOTHING);
+    }
+    assert!(findings(&sealed(), REACH_MAP_2).iter().any(|finding| finding.starts_with("error")));
+}
+
+#[test]
+fn a_page_that_is_only_seen_during_a_scene_is_not_dead() {
+    let mut sample = inn(Engine::Mv, &["..."]);
+    let rows =
+        json!([[code::SWITCHES, [1, 1, 0]], [code::WAIT, [60]], [code::SWITCHES, [1, 1, 1]], [code::ERASE_EVENT, []]]);
+    sample.event(1, "Scene", (1, 0)).page().with("trigger", Page::AUTORUN).runs(rows);
+    sample.event(1, "Ghost", (2, 0)).page().needs(&[Need::Switch(1)]);
+    assert_eq!(findings(&sample, ""), NOTHING);
+}
+
+#[test]
+fn a_games_own_shorthand_may_turn_a_self_switch_on() {
+    let with_script = |script: &str| {
+        let mut sample = inn(Engine::Ace, &["..", ".."]);
+        sample.event(1, "Lever", (1, 0)).page().does(code::SCRIPT, json!([script]));
+        sample.event(1, "Chest", (0, 1)).page().needs(&[Need::SelfSwitch(1)]).does(code::GOLD, json!([0, 0, 5]));
+        findings(&sample, "")
+    };
+    assert_eq!(with_script("SS[2, \"B\"] = true"), NOTHING);
+    assert_eq!(with_script("shake(2)"), ["warning never-set 1/2/1", "warning dead-content 1/2/1"]);
+}
+
+#[test]
+fn what_is_missing_or_in_the_wrong_language_is_reported() {
+    let found = |code, parameters| {
+        let mut sample = inn(Engine::Mv, &[".."]);
+        sample.event(1, "Host", (1, 0)).page().does(code, parameters);
+        findings(&sample, "").join(", ")
+    };
+    assert_eq!(found(code::TRANSFER, json!([0, 9, 0, 0, 0, 0])), "error fault 1/1/1");
+    assert_eq!(found(code::COMMON_EVENT, json!([9])), "warning missing-target 1/1/1");
+    assert_eq!(found(code::JUMP, json!(["nowhere"])), "warning missing-target 1/1/1");
+    assert!(found(code::SCRIPT, json!(["$game_player.refresh"])).ends_with("wrong-language 1/1/1"));
+}
