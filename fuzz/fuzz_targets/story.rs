@@ -1,4 +1,4 @@
-//! Any text gives diagnostics that can be shown, or a story that passes the engine's validation.
+//! Any text gives diagnostics that can be shown, or a story that passes the engine's validation. One formatting is enough.
 #![no_main]
 
 use storyproof_compile::{MANIFEST, compile_texts};
@@ -11,6 +11,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(world) = &compiled.world {
         assert_eq!(world.story.validate(), Ok(()));
     }
+    let mut sources = compiled.sources.clone();
+    storyproof_format::format(&compiled.sources).files.into_iter().for_each(|(file, text)| sources.replace(file, text));
+    assert_eq!(storyproof_format::format(&sources).files, []);
     let report = Report::check(compiled);
     assert!(!report.human().is_empty() && !report.json().is_empty());
 });

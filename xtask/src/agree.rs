@@ -7,7 +7,7 @@ use storyproof_generate::Tangle;
 use storyproof_report::Report;
 use storyproof_verify::{Options, Strategy};
 
-use crate::{Failure, root, verify::disagreement};
+use crate::{Failure, disagreement::disagreement, root};
 
 /// Each seed makes a world of one of these sizes. Gold past 128 is too wide to trace value by value.
 const SIZES: [Tangle; 4] =

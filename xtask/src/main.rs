@@ -1,7 +1,10 @@
 //! The project's chores: `cargo xtask --help`.
 
 mod agree;
+mod bench;
 mod campaigns;
+mod desk;
+mod disagreement;
 mod embedding;
 mod fuzz;
 mod verify;
@@ -39,6 +42,19 @@ enum Task {
     Bevy,
     /// Writes the C header anew
     Header,
+    /// Checks the report's script, and uses the report in headless Chromium
+    Browser,
+    /// Drives the language server from headless Neovim
+    Editor,
+    /// Times every command, beside the peers that are installed
+    Bench {
+        /// Seeds the inputs
+        #[arg(long, default_value_t = 9005)]
+        seed: u64,
+        /// Run the benchmarks of the libraries too, with their peers
+        #[arg(long)]
+        libraries: bool,
+    },
     /// Runs the fuzz targets, on stable Rust
     Fuzz {
         /// How long each target runs
@@ -76,6 +92,9 @@ fn main() -> ExitCode {
         Task::C => embedding::c_example(),
         Task::Bevy => embedding::bevy_example(),
         Task::Header => embedding::write_header(),
+        Task::Browser => desk::browser(),
+        Task::Editor => desk::editor(),
+        Task::Bench { seed, libraries } => bench::run(seed, libraries),
         Task::Fuzz { seconds, targets } => fuzz::run(seconds, targets),
     };
     outcome.map_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

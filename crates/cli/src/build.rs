@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use storyproof_report::{Verdict, harmless};
 
-use crate::{files, output};
+use crate::{files, output, translate::Language};
 
 #[derive(Args)]
 pub struct Build {
@@ -14,11 +14,15 @@ pub struct Build {
     /// The file to write [default: the world's name with .story, in the current folder]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    language: Language,
 }
 
 impl Build {
     pub fn run(self) -> Verdict {
-        let Some((mut sources, world)) = files::world(&self.world) else { return Verdict::Invalid };
+        let Some((mut sources, world)) = files::usable(self.language.compile(&self.world)) else {
+            return Verdict::Invalid;
+        };
         let path = self.output.unwrap_or_else(|| {
             let whole = self.world.canonicalize().unwrap_or(self.world);
             PathBuf::from(whole.file_stem().unwrap_or("world".as_ref())).with_added_extension("story")

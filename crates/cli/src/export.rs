@@ -7,7 +7,7 @@ use storyproof_diagnostic::Sources;
 use storyproof_project::Project;
 use storyproof_report::{Verdict, counted, excerpt, harmless};
 
-use crate::{files, output, watch::Edits};
+use crate::{files, output, translate::Language, watch::Edits};
 
 /// How many of the pages that change are named.
 const NAMED: usize = 20;
@@ -28,6 +28,8 @@ pub struct Export {
     /// Overwrite pages that were written or changed in the editor
     #[arg(long, conflicts_with = "watch")]
     force: bool,
+    #[command(flatten)]
+    language: Language,
 }
 
 impl Export {
@@ -50,7 +52,9 @@ impl Export {
     }
 
     fn export(&self) -> Verdict {
-        let Some((mut sources, world)) = files::world(&self.world) else { return Verdict::Invalid };
+        let Some((mut sources, world)) = files::usable(self.language.compile(&self.world)) else {
+            return Verdict::Invalid;
+        };
         let mut outside = Sources::default();
         let project = match Project::read(&self.output) {
             Ok(project) => project,

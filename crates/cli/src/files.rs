@@ -19,8 +19,8 @@ pub fn compile(path: &Path) -> Compiled {
 }
 
 /// A world that compiles. If it does not, its mistakes are printed.
-pub fn world(path: &Path) -> Option<(Sources, World)> {
-    match compile(path) {
+pub fn usable(compiled: Compiled) -> Option<(Sources, World)> {
+    match compiled {
         Compiled { sources, world: Some(world), .. } => Some((sources, world)),
         broken => {
             output::print(&Report::check(broken).human());
@@ -95,10 +95,15 @@ pub fn create_folder(sources: &mut Sources, folder: &Path, files: &[(String, Str
             .into());
     }
     let files: Vec<_> = files.iter().map(|(name, text)| (folder.join(name), text.clone().into())).collect();
+    write_with_folders(sources, &files)
+}
+
+/// Writes several files, and makes the folders that they need.
+pub fn write_with_folders(sources: &mut Sources, files: &[(PathBuf, Vec<u8>)]) -> Result<(), Box<Diagnostic>> {
     for parent in files.iter().filter_map(|(path, _)| path.parent()) {
         std::fs::create_dir_all(parent).map_err(|error| unwritable(sources, parent, error))?;
     }
-    write_all(sources, &files)
+    write_all(sources, files)
 }
 
 fn unwritable(sources: &mut Sources, path: &Path, reason: impl std::fmt::Display) -> Box<Diagnostic> {

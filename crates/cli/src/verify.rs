@@ -1,32 +1,40 @@
 //! `check` and `verify`.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::{Args, ValueEnum};
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
-use storyproof_compile::compile_path;
+use storyproof_compile::Compiled;
 use storyproof_report::{Report, Verdict};
 use storyproof_rpgmaker::{Audit, is_project};
 use storyproof_verify::{Options, Progress};
 
-use crate::{files, output};
+use crate::{files, findings::Findings, translate};
 
 #[derive(Args)]
 pub struct Check {
     /// A world's folder, one .md file, or an RPG Maker project
     world: PathBuf,
-    /// How to write the findings
-    #[arg(long, value_enum, default_value_t = Format::Human)]
-    format: Format,
-    /// Fail on warnings too
-    #[arg(long, value_enum)]
-    deny: Option<Denied>,
+    #[command(flatten)]
+    findings: Findings,
 }
 
 #[derive(Args)]
 pub struct Verify {
     #[command(flatten)]
     check: Check,
+    #[command(flatten)]
+    search: Search,
+    /// Write each witness into this folder as a playthrough
+    #[arg(long, value_name = "DIR", conflicts_with = "from")]
+    witnesses: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Search {
     /// How to decide
     #[arg(long, value_enum, default_value_t = Strategy::Auto)]
     strategy: Strategy,
@@ -42,17 +50,6 @@ pub struct Verify {
     /// Say whether the player of this save can still finish
     #[arg(long, value_name = "SAVE")]
     from: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Human,
-    Json,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Denied {
-    Warnings,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -81,26 +78,40 @@ fn of_project(Audit { sources, findings, verification }: Audit) -> Report {
     Report::of(sources, findings, verification)
 }
 
+/// A world, with what is wrong with its translations.
+fn compile(path: &Path) -> Compiled {
+    let mut compiled = files::compile(path);
+    translate::check(path, &mut compiled);
+    compiled
+}
+
 impl Check {
     pub fn run(self) -> Verdict {
-        self.show(match is_project(&self.world) {
+        self.findings.show(match is_project(&self.world) {
             true => of_project(storyproof_rpgmaker::check(&self.world)),
-            false => Report::check(compile_path(&self.world)),
+            false => Report::check(compile(&self.world)),
         })
-    }
-
-    fn show(&self, mut report: Report) -> Verdict {
-        report.denies_warnings = self.deny.is_some();
-        output::print(&match self.format {
-            Format::Human => report.human(),
-            Format::Json => report.json(),
-        });
-        report.verdict()
     }
 }
 
 impl Verify {
     pub fn run(self) -> Verdict {
+        let mut report = self.search.run(&self.check.world);
+        if let Some(folder) = &self.witnesses {
+            // A whole path stands for itself among names that are relative to the world.
+            let folder = std::path::absolute(folder).unwrap_or(folder.clone());
+            let files: Vec<_> =
+                report.playthroughs().into_iter().map(|(name, text)| (folder.join(name), text.into())).collect();
+            report
+                .findings
+                .extend(files::write_with_folders(&mut report.sources, &files).err().map(|mistake| *mistake));
+        }
+        self.check.findings.show(report)
+    }
+}
+
+impl Search {
+    pub fn run(&self, path: &Path) -> Report {
         // It draws on standard error, and only if that is a terminal.
         let spinner = ProgressBar::new_spinner();
         let progress = |Progress { states, waiting, bytes }| {
@@ -122,16 +133,16 @@ impl Verify {
             max_memory: self.max_memory,
             progress: &progress,
         };
-        let report = match is_project(&self.check.world) && self.from.is_none() {
-            true => of_project(storyproof_rpgmaker::verify(&self.check.world, &options)),
-            false => self.of_world(options),
+        let report = match is_project(path) && self.from.is_none() {
+            true => of_project(storyproof_rpgmaker::verify(path, &options)),
+            false => self.of_world(path, options),
         };
         spinner.finish_and_clear();
-        self.check.show(report)
+        report
     }
 
-    fn of_world(&self, options: Options<'_>) -> Report {
-        let mut compiled = files::compile(&self.check.world);
+    fn of_world(&self, path: &Path, options: Options<'_>) -> Report {
+        let mut compiled = compile(path);
         let saved = self.from.as_ref().zip(compiled.world.as_ref()).and_then(|(path, world)| {
             // A whole path stands for itself among names that are relative to the world.
             let path = &std::path::absolute(path).unwrap_or(path.clone());

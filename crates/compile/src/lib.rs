@@ -4,6 +4,7 @@ mod folder;
 mod link;
 mod lower;
 mod manifest;
+mod mentions;
 pub mod model;
 mod names;
 mod resolve;
@@ -17,9 +18,11 @@ use storyproof_syntax::{Fragment, blank_out_comments};
 pub use crate::{
     folder::{MANIFEST, read_world},
     manifest::read_ron,
+    mentions::Symbol,
     names::{Lookup, Names},
+    resolve::commands,
 };
-use crate::{manifest::Manifest, resolve::Resolver};
+use crate::{manifest::Manifest, mentions::Mentions, resolve::Resolver};
 
 /// A compiled world, with what tools need beside the story.
 #[derive(Clone, Debug, Default)]
@@ -63,9 +66,32 @@ pub fn compile_texts<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) ->
 }
 
 /// Compiles sources that are in world order. The one named [`MANIFEST`] is the manifest.
-pub fn compile(mut sources: Sources) -> Compiled {
+pub fn compile(sources: Sources) -> Compiled {
+    let Analysis { sources, diagnostics, world, is_whole } = compile_into(World::default(), sources);
+    Compiled { sources, diagnostics, world: is_whole.then_some(world) }
+}
+
+/// What an editor can know of a world, even one with errors.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// The files that spans point into.
+    pub sources: Sources,
+    /// Errors and warnings, in file order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// All that could be resolved, with its [`World::mentions`].
+    pub world: World,
+    /// Whether there was no error. If there was, the story has its names but cannot be run.
+    pub is_whole: bool,
+}
+
+/// Compiles, and keeps what an editor needs.
+pub fn analyse(sources: Sources) -> Analysis {
+    compile_into(World { names: Names { mentions: Mentions::kept(), ..Names::default() }, ..World::default() }, sources)
+}
+
+fn compile_into(mut world: World, mut sources: Sources) -> Analysis {
     let mut diagnostics = Vec::new();
-    let mut world = build(&sources, &mut diagnostics);
+    build(&mut world, &sources, &mut diagnostics);
     let is_usable = !diagnostics.iter().any(|diagnostic| diagnostic.code.is_unusable());
     if is_usable && world.scripts.is_empty() {
         let span = if sources.files.is_empty() { sources.mention("") } else { Span::default() };
@@ -76,11 +102,11 @@ pub fn compile(mut sources: Sources) -> Compiled {
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
-    let is_usable = !diagnostics.iter().any(|diagnostic| diagnostic.code.is_unusable());
-    Compiled { sources, diagnostics, world: is_usable.then_some(world) }
+    let is_whole = !diagnostics.iter().any(|diagnostic| diagnostic.code.is_unusable());
+    Analysis { sources, diagnostics, world, is_whole }
 }
 
-fn build(sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> World {
+fn build(world: &mut World, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
     let files =
         (0..).zip(&sources.files).map(|(number, file)| (file.name.as_str(), Fragment::file(number, &file.text)));
     let (manifests, scripts): (Vec<_>, Vec<_>) = files.partition(|(name, _)| *name == MANIFEST);
@@ -91,13 +117,11 @@ fn build(sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> World {
     };
     let documents: Vec<_> = scripts.iter().zip(texts.iter().map(AsRef::as_ref)).map(parse).collect();
 
-    let mut world = World::default();
     match manifests.first().map(|(_, file)| Manifest::parse(*file).map(|manifest| (manifest, *file))).transpose() {
-        Ok(manifest) => Resolver::new(&mut world, diagnostics).world(manifest, &documents),
+        Ok(manifest) => Resolver::new(world, diagnostics).world(manifest, &documents),
         // With no manifest to go by, every name would be reported as unknown.
         Err(mistake) => diagnostics.push(*mistake),
     }
-    world
 }
 
 impl World {

@@ -5,6 +5,8 @@ use storyproof_diagnostic::{Code, Diagnostic, closest, listed};
 use storyproof_story::*;
 use storyproof_syntax::{Fragment, Parsed, fold, key};
 
+use crate::mentions::{Mentions, Symbol};
+
 /// Every declared name, by its [`key`].
 #[derive(Clone, Debug, Default)]
 pub struct Names {
@@ -18,6 +20,7 @@ pub struct Names {
     pub(crate) endings: HashMap<String, EndingId>,
     pub(crate) cast: HashMap<String, CastId>,
     pub(crate) commands: HashMap<String, CommandId>,
+    pub(crate) mentions: Mentions,
 }
 
 /// Looks names up, and explains the ones that it cannot find.
@@ -62,28 +65,28 @@ impl Lookup<'_> {
     pub fn body(self, name: Fragment<'_>) -> Parsed<BodyId> {
         let known = self.story.bodies.iter().map(|body| &body.name);
         let unknown = || self.unknown(name, "body", "a body is a `#` heading", known);
-        self.names.bodies.get(&name_key(name)).copied().ok_or_else(unknown)
+        self.names.bodies.get(&name_key(name)).map(|&id| self.note(name, Symbol::Body, id)).ok_or_else(unknown)
     }
 
     /// The scene with this name.
     pub fn scene(self, name: Fragment<'_>) -> Parsed<SceneId> {
         let known = self.story.scenes.iter().map(|scene| &scene.name);
         let unknown = || self.unknown(name, "scene", "add it to `scenes` in world.ron", known);
-        self.names.scenes.get(&name_key(name)).copied().ok_or_else(unknown)
+        self.names.scenes.get(&name_key(name)).map(|&id| self.note(name, Symbol::Scene, id)).ok_or_else(unknown)
     }
 
     /// The chapter with this name.
     pub fn chapter(self, name: Fragment<'_>) -> Parsed<ChapterId> {
         let known = self.story.chapters.iter().map(|chapter| &chapter.name);
         let unknown = || self.unknown(name, "chapter", "add it to `chapters` in world.ron", known);
-        self.names.chapters.get(&name_key(name)).copied().ok_or_else(unknown)
+        self.names.chapters.get(&name_key(name)).map(|&id| self.note(name, Symbol::Chapter, id)).ok_or_else(unknown)
     }
 
     /// The ending with this name.
     pub fn ending(self, name: Fragment<'_>) -> Parsed<EndingId> {
         let known = self.story.endings.iter().map(|ending| &ending.name);
         let unknown = || self.unknown(name, "ending", "add it to `endings` in world.ron", known);
-        self.names.endings.get(&name_key(name)).copied().ok_or_else(unknown)
+        self.names.endings.get(&name_key(name)).map(|&id| self.note(name, Symbol::Ending, id)).ok_or_else(unknown)
     }
 
     /// The variables and items with this name: one, or one for each chapter that declares it.
@@ -95,7 +98,7 @@ impl Lookup<'_> {
 
     /// The variable or item with this name; of several, the one of `chapter`.
     pub fn variable(self, name: Fragment<'_>, chapter: Option<ChapterId>) -> Parsed<VariableId> {
-        match self.variables(name)?[..] {
+        let found = match self.variables(name)?[..] {
             [only] => Ok(only),
             ref several => {
                 several.iter().copied().find(|&variable| self.story[variable].chapter == chapter).ok_or_else(|| {
@@ -106,11 +109,16 @@ impl Lookup<'_> {
                     name.error(Code::WrongChapter, message).help("give them different names").into()
                 })
             }
-        }
+        };
+        found.map(|id| self.note(name, Symbol::Variable, id))
+    }
+
+    pub(crate) fn note<T: Copy>(self, name: Fragment<'_>, symbol: fn(T) -> Symbol, id: T) -> T {
+        self.names.mentions.note(name, symbol, id)
     }
 
     pub(crate) fn own_mark(self, body: BodyId, name: Fragment<'_>) -> Option<MarkId> {
-        self.names.marks.get(&(body, name_key(name))).copied()
+        self.names.marks.get(&(body, name_key(name))).map(|&id| self.note(name, Symbol::Mark, id))
     }
 
     /// Each way to read a reference as `Body.heading`. Names may have dots of their own.
@@ -123,7 +131,11 @@ impl Lookup<'_> {
     pub(crate) fn find_mark(self, reference: Fragment<'_>, within: Option<BodyId>) -> Option<MarkId> {
         within.and_then(|body| self.own_mark(body, reference)).or_else(|| {
             let mut splits = self.splits(reference.unquoted());
-            splits.find_map(|(body, name)| self.own_mark(*self.names.bodies.get(&name_key(body))?, name))
+            splits.find_map(|(body, name)| {
+                let mark = self.own_mark(*self.names.bodies.get(&name_key(body))?, name)?;
+                self.note(body, Symbol::Body, self.story[mark].body);
+                Some(mark)
+            })
         })
     }
 

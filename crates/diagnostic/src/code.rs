@@ -89,6 +89,7 @@ codes! {
         BadProject "bad-project",
         CannotExport "cannot-export",
         ChangedInEditor "changed-in-editor",
+        BadTranslation "bad-translation",
     }
     usable {
         EffectLoop "effect-loop" Error,
@@ -98,6 +99,9 @@ codes! {
         Softlock "softlock" Error,
         RuleBroken "rule-broken" Error,
         TestFailed "test-failed" Error,
+        BrokenTranslation "broken-translation" Error,
+        Unformatted "unformatted" Error,
+        MissingTranslation "missing-translation" Warning,
         Overdraw "overdraw" Warning,
         FleeLoop "flee-loop" Warning,
         NotCarriedOver "not-carried-over" Warning,

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod code;
+mod escape;
 mod sources;
 mod suggest;
 
@@ -8,6 +9,7 @@ pub use storyproof_story::Span;
 
 pub use crate::{
     code::{Code, Severity},
+    escape::{harmless, markup},
     sources::{MAX_FILE_BYTES, SourceFile, Sources, lines, read_bytes},
     suggest::{closest, is_near_miss},
 };

@@ -64,6 +64,12 @@ impl Sources {
         self.files.len() as u32 - 1
     }
 
+    /// Gives a file another text.
+    pub fn replace(&mut self, file: u32, text: String) {
+        let file = &mut self.files[file as usize];
+        (file.text, file.line_starts) = (text, OnceLock::new());
+    }
+
     /// Names every file by its whole path, so that files from outside the root can join them.
     pub fn name_by_path(&mut self) {
         let root = std::mem::take(&mut self.root);
@@ -126,6 +132,13 @@ impl Sources {
     /// The line on which a span starts, from 1.
     pub fn line(&self, span: Span) -> usize {
         self.file(span).line_starts().partition_point(|&start| start <= span.start).max(1)
+    }
+
+    /// The text of a file's line, from 1, without its ending.
+    pub fn line_text(&self, file: u32, line: usize) -> &str {
+        let file = &self.files[file as usize];
+        let start = file.line_starts().get(line.wrapping_sub(1)).map_or(file.text.len(), |&start| start as usize);
+        file.text[start..].split(['\n', '\r']).next().unwrap_or_default()
     }
 
     /// The text of a span.

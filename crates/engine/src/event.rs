@@ -10,6 +10,10 @@ use crate::{Outcome, Pause, State, Words};
 pub trait Sink {
     /// Hears one event, which borrows from the story and the state.
     fn event(&mut self, event: Event<'_>);
+
+    /// Hears each instruction as it is run, for tools that follow a game line by line.
+    #[inline]
+    fn ran(&mut self, _: Pc) {}
 }
 
 impl<F: FnMut(Event<'_>)> Sink for F {

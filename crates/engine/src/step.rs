@@ -139,6 +139,11 @@ impl<S: Sink> Machine for Game<'_, S> {
     }
 
     #[inline]
+    fn ran(&mut self, pc: Pc) {
+        self.sink.ran(pc);
+    }
+
+    #[inline]
     fn entered(&mut self, mark: MarkId) {
         self.sink.event(Event::Entered(mark));
     }

@@ -15,6 +15,8 @@ pub struct Player<'s, S> {
     pub sink: S,
     /// If set, collects each input sent, with the rolls that the seeded dice came to.
     pub inputs: Option<Vec<Input>>,
+    /// Whether a `[Random]` after the last step waits, because more steps are to come.
+    pub waits_for_rolls: bool,
     /// The messages since the last action.
     heard: Vec<String>,
 }
@@ -34,11 +36,32 @@ enum Failure {
     Fault(Fault),
 }
 
+/// Keeps the messages for `expect`, and passes everything on.
+struct Listener<'p, S> {
+    heard: &'p mut Vec<String>,
+    sink: &'p mut S,
+}
+
+impl<S: Sink> Sink for Listener<'_, S> {
+    fn event(&mut self, event: Event<'_>) {
+        // A chain that runs away can say a million things, and no `expect` is about those.
+        const MESSAGES_KEPT: usize = 100_000;
+        if let (Event::Message(_, line) | Event::Narration(line), ..MESSAGES_KEPT) = (event, self.heard.len()) {
+            self.heard.push(line.words.to_string());
+        }
+        self.sink.event(event);
+    }
+
+    fn ran(&mut self, pc: Pc) {
+        self.sink.ran(pc);
+    }
+}
+
 impl<'s, S: Sink> Player<'s, S> {
     /// Takes over a game, new or not.
     pub fn new(story: &'s Story, mut state: State, sink: S) -> Self {
         state.set_dice(Dice::Host);
-        Self { story, state, sink, inputs: None, heard: Vec::new() }
+        Self { story, state, sink, inputs: None, waits_for_rolls: false, heard: Vec::new() }
     }
 
     /// Runs every line. A fault before the first step is reported at `start`.
@@ -46,14 +69,16 @@ impl<'s, S: Sink> Player<'s, S> {
         let mut steps = lines.iter().flat_map(|line| {
             (0..line.times).flat_map(move |round| line.steps.iter().map(move |step| (line, round, step)))
         });
+        let waits = self.waits_for_rolls;
         // A `[Random]` waits only if the next thing to do is a `roll`.
         let rolls_next = |ahead: &mut dyn Iterator<Item = (_, _, &(Span, Step))>| {
             let is_action = |step: &&Step| matches!(step, Step::Do(_) | Step::ChooseText(_) | Step::Set(..));
             const CHECKS_LOOKED_PAST: usize = 1000;
-            matches!(
-                ahead.take(CHECKS_LOOKED_PAST).map(|(.., (_, step))| step).find(is_action),
-                Some(Step::Do(Input::Roll(_)))
-            )
+            ahead
+                .take(CHECKS_LOOKED_PAST)
+                .map(|(.., (_, step))| step)
+                .find(is_action)
+                .map_or(waits, |step| matches!(step, Step::Do(Input::Roll(_))))
         };
         let mut outcome =
             self.run_on(|| rolls_next(&mut steps.clone())).map_err(|failure| self.stuck(failure, start, None));
@@ -96,14 +121,7 @@ impl<'s, S: Sink> Player<'s, S> {
     }
 
     fn send(&mut self, input: Input) -> Result<(), Failure> {
-        // A chain that runs away can say a million things, and no `expect` is about those.
-        const MESSAGES_KEPT: usize = 100_000;
-        let mut sink = |event: Event<'_>| {
-            if let (Event::Message(_, line) | Event::Narration(line), ..MESSAGES_KEPT) = (event, self.heard.len()) {
-                self.heard.push(line.words.to_string());
-            }
-            self.sink.event(event);
-        };
+        let mut sink = Listener { heard: &mut self.heard, sink: &mut self.sink };
         let outcome = storyproof_engine::step(self.story, &mut self.state, input, &mut sink);
         if let (Some(inputs), false) =
             (&mut self.inputs, input == Input::Continue || matches!(outcome, Err(StepError::Refused(_))))

@@ -1,12 +1,12 @@
 //! The report as text, with colour codes that the caller may strip.
 
-use std::{borrow::Cow, fmt::Write};
+use std::fmt::Write;
 
 use annotate_snippets::{
     AnnotationKind, Group, Level, Origin, Renderer, Snippet,
     renderer::{AnsiColor, Style},
 };
-use storyproof_diagnostic::{Code, Diagnostic, Severity, Sources, Span, listed};
+use storyproof_diagnostic::{Code, Diagnostic, Severity, Sources, Span, harmless, listed};
 use storyproof_verify::Verification;
 
 use crate::{Report, Verdict};
@@ -18,20 +18,6 @@ const WITNESS_ENDS: usize = 25;
 /// How many bytes of a long line are shown on each side of a mistake.
 const CONTEXT: usize = 300;
 
-/// `text` with the characters that a terminal or a CI log would obey replaced by pictures of them.
-pub fn harmless(text: &str) -> Cow<'_, str> {
-    let is_harmful = |c: char| {
-        c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
-    };
-    let picture = |c: char| match c {
-        '\t' => c,
-        '\0'..='\x1F' => char::from_u32(0x2400 + c as u32).unwrap_or(c),
-        _ if is_harmful(c) => char::REPLACEMENT_CHARACTER,
-        _ => c,
-    };
-    if text.contains(is_harmful) { text.chars().map(picture).collect::<String>().into() } else { text.into() }
-}
-
 fn snippet<'a>(
     sources: &'a Sources,
     span: Span,
@@ -40,7 +26,7 @@ fn snippet<'a>(
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
     let (file, line) = (sources.file(span), sources.line(span));
     let line_start = file.line_starts().get(line - 1).map_or(0, |&start| start as usize);
-    let text = file.text[line_start..].split(['\n', '\r']).next().unwrap_or_default();
+    let text = sources.line_text(span.file, line);
     let offset = |byte: u32| text.floor_char_boundary((byte as usize).saturating_sub(line_start));
     let (start, end) = (offset(span.start), offset(span.end.min(span.start + CONTEXT as u32)));
     let first = if start > 10 * CONTEXT { text.floor_char_boundary(start - CONTEXT) } else { 0 };
@@ -131,12 +117,14 @@ impl Report {
         }
 
         let count = |severity| shown.iter().filter(|finding| finding.severity == severity).count();
-        let (word, colour) = match self.verdict() {
-            Verdict::Pass => ("pass", AnsiColor::Green),
-            Verdict::Fail => ("fail", AnsiColor::Red),
-            Verdict::Invalid => ("invalid", AnsiColor::Red),
-            Verdict::Inconclusive => ("inconclusive", AnsiColor::Yellow),
-        };
+        let (word, colour) = (
+            self.verdict().name(),
+            match self.verdict() {
+                Verdict::Pass => AnsiColor::Green,
+                Verdict::Fail | Verdict::Invalid => AnsiColor::Red,
+                Verdict::Inconclusive => AnsiColor::Yellow,
+            },
+        );
         let style = Style::new().bold().fg_color(Some(colour.into()));
         _ = write!(
             text,

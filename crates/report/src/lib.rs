@@ -1,15 +1,20 @@
 #![doc = include_str!("../README.md")]
 
+mod accept;
+mod ci;
 mod human;
 mod json;
+mod page;
+mod witnesses;
 
 use std::cmp::Reverse;
 
-use storyproof_compile::Compiled;
+use storyproof_compile::{Compiled, World};
+pub use storyproof_diagnostic::harmless;
 use storyproof_diagnostic::{Diagnostic, Severity, Sources};
 use storyproof_verify::{Options, Verification};
 
-pub use crate::human::{counted, excerpt, harmless};
+pub use crate::human::{counted, excerpt};
 
 /// All that one run of `check` or `verify` has to say.
 #[derive(Clone, Debug)]
@@ -20,6 +25,10 @@ pub struct Report {
     pub findings: Vec<Diagnostic>,
     /// What the search decided, if there was one. Its findings have joined the others.
     pub verification: Option<Verification>,
+    /// The world, if it compiled.
+    pub world: Option<World>,
+    /// The playthroughs that passed, if any were run.
+    pub passed: Vec<String>,
     /// Whether a warning fails the run.
     pub denies_warnings: bool,
 }
@@ -39,6 +48,11 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// As reports spell it.
+    pub fn name(self) -> &'static str {
+        ["pass", "fail", "invalid", "inconclusive"][self as usize]
+    }
+
     /// The program's exit code.
     pub fn exit_code(self) -> u8 {
         self as u8
@@ -60,31 +74,40 @@ impl Report {
     }
 
     fn new(compiled: Compiled, found: Vec<Diagnostic>, verification: Option<Verification>) -> Self {
-        Self::of(compiled.sources, [compiled.diagnostics, found].concat(), verification)
+        Self {
+            world: compiled.world,
+            ..Self::of(compiled.sources, [compiled.diagnostics, found].concat(), verification)
+        }
     }
 
-    /// Puts findings in order.
+    /// Puts findings in order, and makes notes of the warnings that the source accepts.
     pub fn of(sources: Sources, mut findings: Vec<Diagnostic>, verification: Option<Verification>) -> Self {
         for finding in findings.iter_mut().filter(|finding| finding.is_about_a_line) {
             finding.subject = format!("{}:{}", finding.subject, sources.line(finding.span));
         }
+        findings.iter_mut().for_each(|finding| accept::apply(&sources, finding));
         // Mistakes of spelling read best in file order. Among witnesses of one kind, the shortest is first already.
         findings.sort_by_key(|finding| {
             let kind = Some(finding.code).filter(|code| !code.is_unusable());
             (Reverse(finding.severity), kind, finding.witness.is_none().then_some(finding.span))
         });
-        Self { sources, findings, verification, denies_warnings: false }
+        Self { sources, findings, verification, world: None, passed: Vec::new(), denies_warnings: false }
+    }
+
+    /// A warning that follows from another finding is denied or accepted with that.
+    fn fails(&self, finding: &Diagnostic) -> bool {
+        finding.severity == Severity::Error
+            || (self.denies_warnings && finding.severity == Severity::Warning && !finding.folded)
     }
 
     /// The outcome. It is never a pass while anything is left open.
     pub fn verdict(&self) -> Verdict {
-        let failing = if self.denies_warnings { Severity::Warning } else { Severity::Error };
         let is_open = |verification: &Verification| {
             !verification.undecided.is_empty() || verification.assumptions.iter().any(|assumption| assumption.needed)
         };
         if self.findings.iter().any(|finding| finding.code.is_unusable()) {
             Verdict::Invalid
-        } else if self.findings.iter().any(|finding| finding.severity >= failing) {
+        } else if self.findings.iter().any(|finding| self.fails(finding)) {
             Verdict::Fail
         } else if self.verification.as_ref().is_some_and(is_open) {
             Verdict::Inconclusive

@@ -92,6 +92,17 @@ impl Story {
         &self.sites[pc.index()]
     }
 
+    /// The story with no trace of where things are written, to compare with another.
+    #[must_use]
+    pub fn without_spans(mut self) -> Self {
+        macro_rules! clear {
+            ($($table:ident)*) => { $(self.$table.iter_mut().for_each(|row| row.span = Span::default());)* };
+        }
+        clear!(variables chapters scenes bodies marks endings cast commands rules divisions host_code sites);
+        self.scenes.iter_mut().flat_map(|scene| &mut scene.exits).for_each(|exit| exit.span = Span::default());
+        self
+    }
+
     /// The heading that the instruction at `pc` stands under.
     pub fn heading_at(&self, pc: Pc) -> MarkId {
         self[self.site(pc).mark].heading

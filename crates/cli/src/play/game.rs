@@ -2,16 +2,17 @@
 
 use std::{collections::VecDeque, path::Path};
 
-use storyproof_compile::{Compiled, World, compile_path};
+use storyproof_compile::{Compiled, World};
 use storyproof_diagnostic::{Code, Diagnostic, Sources, Span};
 use storyproof_engine::{Dice, Event, Input, Pause, Sink, State, StepError, step};
+use storyproof_playthrough::Entry;
 use storyproof_playthrough::{Line, Player, spell};
 use storyproof_report::{Report, Verdict, excerpt};
 use storyproof_save::{Lost, Save};
 use storyproof_story::Story;
 
-use super::{log::Entry, view};
-use crate::files;
+use super::view;
+use crate::{files, translate::Language};
 
 const MOST_UNDOS: usize = 500;
 
@@ -217,8 +218,8 @@ impl Game {
     }
 
     /// Carries the game over into the world as it is on disk now. If that has mistakes, gives them and changes nothing.
-    pub fn reload(&mut self, path: &Path) -> Result<(), String> {
-        let (mut sources, world) = match compile_path(path) {
+    pub fn reload(&mut self, path: &Path, language: &Language) -> Result<(), String> {
+        let (mut sources, world) = match language.compile(path) {
             Compiled { sources, world: Some(world), .. } => (sources, world),
             broken => return Err(Report::check(broken).human()),
         };

@@ -1,7 +1,6 @@
 //! `play`: a game in the terminal, or a transcript where there is none.
 
 mod game;
-mod log;
 mod plain;
 mod qte;
 mod screen;
@@ -17,7 +16,7 @@ use clap::Args;
 use storyproof_report::Verdict;
 
 use self::game::Game;
-use crate::{files, output};
+use crate::{files, output, translate::Language};
 
 #[derive(Args)]
 pub struct Play {
@@ -41,11 +40,13 @@ pub struct Play {
     /// Eases quick-time events: at 200, time limits are doubled and counts are halved
     #[arg(long, value_name = "PERCENT", default_value_t = 100, value_parser = clap::value_parser!(u32).range(10..=10_000))]
     ease: u32,
+    #[command(flatten)]
+    language: Language,
 }
 
 impl Play {
     pub fn run(self) -> Verdict {
-        let Some((sources, world)) = files::world(&self.world) else { return Verdict::Invalid };
+        let Some((sources, world)) = files::usable(self.language.compile(&self.world)) else { return Verdict::Invalid };
         let mut game = Game::new(sources, world, self.seed);
         let is_interactive = stdin().is_terminal() && stdout().is_terminal();
         self.load.iter().for_each(|save| game.load(save));

@@ -3,9 +3,10 @@
 use std::io::{BufRead, BufReader, Read};
 
 use storyproof_engine::{Input, Pause};
+use storyproof_playthrough::Entry;
 use storyproof_report::harmless;
 
-use super::{game::Game, log::Entry, view};
+use super::{game::Game, view};
 use crate::output;
 
 const LONGEST_LINE: u64 = 1 << 20;

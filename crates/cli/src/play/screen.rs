@@ -11,13 +11,13 @@ use crossterm::{
     style::{ContentStyle, Stylize},
 };
 use storyproof_engine::{Input, Pause};
+use storyproof_playthrough::Entry;
 use storyproof_report::Verdict;
 use storyproof_story::Millis;
 
 use super::{
     Play,
     game::Game,
-    log::Entry,
     qte::Qte,
     terminal::{Row, Terminal},
     view,
@@ -78,7 +78,7 @@ pub fn run(game: &mut Game, options: &Play) -> io::Result<()> {
         screen.finish_qte()?;
 
         if !matches!(screen.mode, Mode::Qte(_)) && edits.as_mut().is_ok_and(Edits::take) {
-            screen.broken = screen.game.reload(&options.world).err();
+            screen.broken = screen.game.reload(&options.world, &options.language).err();
         }
     }
     // A step that was mistyped at the keyboard has been seen, and is no failure of the run.

@@ -1,6 +1,7 @@
 //! The program as users and their scripts call it.
 
 mod cases;
+mod desk;
 mod play;
 mod projects;
 mod reports;

@@ -61,6 +61,11 @@ commands! {
     Dialog ": position \"top\"",
 }
 
+/// Each built-in command's name, with an example of what follows its brackets.
+pub fn commands() -> impl Iterator<Item = (&'static str, &'static str)> {
+    COMMANDS.iter().map(|&(_, name, usage)| (name, usage))
+}
+
 pub fn built_in(name: Fragment<'_>) -> Option<Command> {
     COMMANDS.iter().find(|(_, spelling, _)| name.is(spelling)).map(|(command, ..)| *command)
 }

@@ -128,7 +128,9 @@ impl Resolver<'_> {
             (Some(0), _) => Actor::Runner,
             (Some(id), _) if let Ok(id) = id.try_into() => Actor::Event(id),
             _ if self.names.bodies.contains_key(&key) => Actor::Body(self.body(name)?),
-            _ if let Some(&member) = self.names.cast.get(&key) => Actor::Cast(member),
+            _ if let Some(&member) = self.names.cast.get(&key) => {
+                Actor::Cast(self.lookup().note(name, crate::Symbol::Cast, member))
+            }
             (_, "player") => Actor::Player,
             (_, "" | "self" | "event") => Actor::Runner,
             _ if !self.has_manifest() => Actor::Named(owned(name)),

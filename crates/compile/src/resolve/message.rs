@@ -14,7 +14,10 @@ use super::{
     expr::Typed,
     script::Rest,
 };
-use crate::model::{Step, StepKind};
+use crate::{
+    Symbol,
+    model::{Step, StepKind},
+};
 
 /// What the words before a line's colon are.
 #[derive(Clone)]
@@ -93,7 +96,7 @@ impl Resolver<'_> {
     fn opening<'s>(&mut self, node: &Node<'s>, line: Fragment<'s>) -> Option<(Speaker, Fragment<'s>)> {
         if let Line::Portrait { name, words, .. } = node.line {
             let speaker = self.known_speaker(name.unquoted()).unwrap_or_else(|| Speaker::Named(name.literal().into()));
-            return Some((speaker, Prose::of(words).words));
+            return Some((self.mentioned(name, speaker), Prose::of(words).words));
         }
         let (name, words) = prose::speaker(line).filter(|(name, _)| !name.text.contains('\\'))?;
         let prefix = self.speakers.get(name.text).cloned().unwrap_or_else(|| {
@@ -102,7 +105,7 @@ impl Resolver<'_> {
             prefix
         });
         match prefix {
-            Prefix::Speaker(speaker) => Some((speaker, words)),
+            Prefix::Speaker(speaker) => Some((self.mentioned(name, speaker), words)),
             Prefix::Narration => None,
             Prefix::NearMiss(meant) => {
                 let warning =
@@ -112,6 +115,14 @@ impl Resolver<'_> {
                 );
                 self.fail(warning.about(name.literal()).help(help))
             }
+        }
+    }
+
+    fn mentioned(&self, name: Fragment<'_>, speaker: Speaker) -> Speaker {
+        match speaker {
+            Speaker::Body(body) => Speaker::Body(self.lookup().note(name, Symbol::Body, body)),
+            Speaker::Cast(member) => Speaker::Cast(self.lookup().note(name, Symbol::Cast, member)),
+            Speaker::Named(_) => speaker,
         }
     }
 

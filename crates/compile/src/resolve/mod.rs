@@ -20,6 +20,7 @@ use storyproof_diagnostic::{Code, Diagnostic, Span};
 use storyproof_story::*;
 use storyproof_syntax::{Fragment, Parsed, Section};
 
+pub use self::command::commands;
 use crate::{
     Lookup, Names, World,
     manifest::Manifest,

@@ -149,7 +149,7 @@ impl Resolver<'_> {
                 .find_map(|(body, _)| lookup.own_mark(body, name))
         };
         let of_body = || {
-            let body = *self.names.bodies.get(&name_key(name))?;
+            let body = lookup.note(name, crate::Symbol::Body, *self.names.bodies.get(&name_key(name))?);
             story.rows::<MarkId>().find(|(_, mark)| mark.body == body).map(|(mark, _)| mark)
         };
         let bound =

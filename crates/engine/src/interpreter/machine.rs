@@ -29,6 +29,9 @@ pub trait Machine: Values {
     const STOPS_AFTER_TESTS: bool = false;
     /// Stores a value, clamped to the slot's range.
     fn store(&mut self, slot: SlotId, value: Self::Value);
+    /// A run has come to an instruction.
+    #[inline]
+    fn ran(&mut self, pc: Pc) {}
     /// A run has entered a mark.
     #[inline]
     fn entered(&mut self, mark: MarkId) {}

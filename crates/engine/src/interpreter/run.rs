@@ -125,6 +125,7 @@ impl<M: Machine> Interpreter<'_, M> {
         let pause = loop {
             // An instruction that asks the host starts over from here, so none changes anything before it has asked.
             self.control.at = At::Script(pc);
+            self.machine.ran(pc);
             let mut next = pc.next();
             match story[pc] {
                 Instr::Say(message) => break Pause::Message(message),

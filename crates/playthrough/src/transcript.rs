@@ -3,9 +3,12 @@
 use storyproof_engine::{Event, Outcome};
 use storyproof_story::*;
 
-#[derive(Clone)]
+/// One line of a transcript.
+#[derive(Clone, Debug)]
 pub enum Entry {
+    /// Who says what.
     Speech(String, String),
+    /// A message with no speaker.
     Narration(String),
     /// A scene, a chapter or the end.
     Title(String),
