@@ -78,9 +78,9 @@ fn plan<'a>(
 /// Works out what exporting `world` changes. Unless `force`d, it refuses to overwrite what was written in the editor.
 pub fn export(world: &World, sources: &mut Sources, project: &Project, force: bool) -> Export {
     let ledgers = [project.folder.root.join(ledger::LOCK), sources.root.join(IMPORT_RECORD)];
-    let [lock, origin] = match ledgers.map(|path| Ledger::read(&path)) {
-        [Ok(lock), Ok(origin)] => [lock, origin],
-        [Err(flaw), _] | [_, Err(flaw)] => {
+    let [lock, origin] = match (project.check_whole(), ledgers.map(|path| Ledger::read(&path))) {
+        (Ok(()), [Ok(lock), Ok(origin)]) => [lock, origin],
+        (Err(flaw), _) | (_, [Err(flaw), _] | [_, Err(flaw)]) => {
             return Export { diagnostics: vec![flaw.diagnostic(sources)], ..Export::default() };
         }
     };
@@ -88,9 +88,7 @@ pub fn export(world: &World, sources: &mut Sources, project: &Project, force: bo
     let mut export = Export { diagnostics, ..Export::default() };
     let has_error = |export: &Export| export.diagnostics.iter().any(|diagnostic| diagnostic.code.is_unusable());
     if !has_error(&export) {
-        let applied = project
-            .check_whole()
-            .and_then(|()| apply::apply(project, plan, &numbers, [&lock, &origin], force, &mut export));
+        let applied = apply::apply(project, plan, &numbers, [&lock, &origin], force, &mut export);
         export.diagnostics.extend(applied.err().map(|flaw| flaw.diagnostic(sources)));
     }
     if has_error(&export) {

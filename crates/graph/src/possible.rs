@@ -77,8 +77,10 @@ impl<'a> Possible<'a> {
         }
         for (id, stage) in story.rows::<StageId>() {
             let mut watch = |slot: SlotId| this.watchers[slot.index()].push(Task::Stage(id));
-            stage.after.into_iter().for_each(|after| access.reads(after, &[], &mut watch));
-            access.stage_reads(stage, watch);
+            watch(story[stage.body].presence);
+            for condition in [stage.after, stage.when, stage.needs].into_iter().flatten() {
+                access.reads(condition, &[stage.body], &mut watch);
+            }
         }
         // What counts as reached already is never run.
         dead.iter().for_each(|&mark| this.reached[story[mark].entry.index()] = true);

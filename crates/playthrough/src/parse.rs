@@ -71,7 +71,14 @@ fn parse_with(
     playthrough
 }
 
+/// A name in quotes may have quotes of its own.
 fn step(world: &World, verb: Fragment<'_>, argument: Fragment<'_>) -> Parsed<Step> {
+    let inside = || argument.strip_prefix('"')?.strip_suffix('"').filter(|inside| inside.split_once('"').is_some());
+    step_as_typed(world, verb, argument)
+        .or_else(|mistake| inside().and_then(|inside| step_as_typed(world, verb, inside).ok()).ok_or(mistake))
+}
+
+fn step_as_typed(world: &World, verb: Fragment<'_>, argument: Fragment<'_>) -> Parsed<Step> {
     let lookup = world.lookup();
     let name = verb.folded().text.to_ascii_lowercase();
     let misused = |usage: &str| -> Box<Diagnostic> {

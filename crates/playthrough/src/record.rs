@@ -10,7 +10,8 @@ const SHORTEST_REPEAT: usize = 12;
 
 /// The step for an input. `None` for those that a playthrough takes by itself, or cannot take.
 pub fn spell(story: &Story, input: Input) -> Option<String> {
-    let named = |verb: &str, name: &str| match name.contains(['#', ';', '＃', '；']) {
+    let named = |verb: &str, name: &str| match name.contains(|c| matches!(storyproof_syntax::fold(c), '#' | ';' | '"'))
+    {
         true => format!("{verb} \"{name}\""),
         false => format!("{verb} {name}"),
     };

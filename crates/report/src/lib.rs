@@ -85,7 +85,7 @@ impl Report {
         for finding in findings.iter_mut().filter(|finding| finding.is_about_a_line) {
             finding.subject = format!("{}:{}", finding.subject, sources.line(finding.span));
         }
-        findings.iter_mut().for_each(|finding| accept::apply(&sources, finding));
+        accept::apply(&sources, &mut findings);
         // Mistakes of spelling read best in file order. Among witnesses of one kind, the shortest is first already.
         findings.sort_by_key(|finding| {
             let kind = Some(finding.code).filter(|code| !code.is_unusable());

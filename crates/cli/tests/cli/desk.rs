@@ -14,7 +14,7 @@ fn a_new_world_passes_and_its_witnesses_are_tests() {
         assert_eq!(run(line).0, 0, "{line}");
     }
     assert_eq!(run("new w").0, 2);
-    assert!(run("test w --coverage lcov.info").1.contains("8 of 12 lines were run"));
+    assert!(run("test w --coverage lcov.info").1.contains("9 of 13 lines were run"));
     let lcov = fs::read_to_string(folder.path().join("lcov.info")).unwrap();
     assert!(lcov.contains("DA:5,1\n") && lcov.contains("DA:19,0\n"), "{lcov}");
 }
@@ -56,7 +56,8 @@ fn a_storys_words_stay_text_in_every_format() {
     }
     assert!(output("graph", "dot").contains("</script>\\\"'&amp;]]>%0A::error ␛[31m\\\\\", shape"));
     assert!(!output("graph", "mermaid").contains(['<', '&', '%', '\\']));
-    run(folder.path(), &["report", "."]);
+    fs::write(folder.path().join("a,b.md"), format!("# A{NAME}\n[Ending]: e\n")).unwrap();
+    assert_eq!(run(folder.path(), &["report", "."]).0, 0);
     assert_eq!(fs::read_to_string(folder.path().join("report.html")).unwrap().matches("</script>").count(), 2);
 }
 

@@ -2,6 +2,7 @@
 
 mod cases;
 mod desk;
+mod manual;
 mod play;
 mod projects;
 mod reports;

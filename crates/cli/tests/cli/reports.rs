@@ -19,6 +19,17 @@ fn a_softlock_is_shown_with_its_line_its_cause_and_its_playthrough() {
 }
 
 #[test]
+fn what_is_past_a_limit_is_refused() {
+    let nested: String = (0..200).map(|depth| format!("{}1. a\n", " ".repeat(depth))).collect();
+    let sums = [format!("{}1{}", "(".repeat(60), ")".repeat(60)), "1+".repeat(600) + "1"]
+        .map(|sum| format!("[Set]: gold = {sum}"));
+    for story in sums.into_iter().chain([nested, format!("[Move]: player \"{}\"", "w999 ".repeat(101))]) {
+        let (code, text) = run(folder_with(&[("a.md", story.as_bytes())]).path(), &["check", "a.md"]);
+        assert!(code == 2 && text.contains("too-large"), "{text}");
+    }
+}
+
+#[test]
 fn one_run_shows_every_mistake_lined_up_under_chinese_text() {
     let story = "# 大虎\n大虎：给你`草葯`株。\n【Giv】：草药\n- 如果\n";
     let folder =

@@ -1,5 +1,6 @@
 //! The arguments of presentation commands.
 
+use storyproof_diagnostic::Code;
 use storyproof_event::{literal, route};
 use storyproof_story::*;
 use storyproof_syntax::{Fragment, arguments};
@@ -8,6 +9,8 @@ use super::{Resolver, command::Command};
 use crate::{model::StepKind, names::name_key};
 
 const FRAMES_A_SECOND: u64 = 60;
+
+const LONGEST_ROUTE: u64 = 100_000;
 
 /// A time with its unit, or a bare number of frames as RPG Maker counts them.
 fn time(word: Fragment<'_>) -> Option<Millis> {
@@ -110,6 +113,16 @@ impl Resolver<'_> {
         };
         let route: Vec<_> =
             literal::split(route.text, char::is_whitespace).into_iter().map(step).collect::<Option<_>>()?;
+        let length = |step: &RouteStep| match *step {
+            RouteStep::Step(_, count) | RouteStep::Forward(count) | RouteStep::Back(count) => u64::from(count),
+            _ => 1,
+        };
+        if route.iter().map(length).sum::<u64>() > LONGEST_ROUTE {
+            return self.fail(
+                text.error(Code::TooLarge, format!("this route has more than {LONGEST_ROUTE} steps"))
+                    .help("shorten it"),
+            );
+        }
         let cue = self.story.add(Cue::Move { who: who?, route: route.clone(), wait: command == Command::Move });
         kinds.push(StepKind::Do(Instr::Cue(cue)));
         for step in route {

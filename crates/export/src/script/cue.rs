@@ -7,9 +7,6 @@ use storyproof_story::*;
 
 use super::{Exporter, Test, text::asset};
 
-/// The most steps in one route.
-const LONGEST_ROUTE: usize = 100_000;
-
 pub fn frames(time: Millis) -> i64 {
     time.0.saturating_mul(60).div_ceil(1000).min(i32::MAX as u64) as i64
 }
@@ -191,10 +188,6 @@ impl Exporter<'_, '_> {
                     )
                 }
             };
-            if list.len() + count as usize > LONGEST_ROUTE {
-                self.refuse(format!("this route has more than {LONGEST_ROUTE} steps"), "shorten it");
-                break;
-            }
             list.extend(std::iter::repeat_n(route::step(code, &parameters), count as usize));
         }
         list.push(route::step(route::END, &[]));

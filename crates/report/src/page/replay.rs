@@ -10,6 +10,8 @@ use storyproof_syntax::Fragment;
 
 /// How many lines of one step are kept. A step that grinds has millions.
 const MOST_LINES: usize = 60;
+/// Of more values than this, one is shown only once it is something else than 0.
+const MOST_ALWAYS_SHOWN: usize = 20;
 
 #[derive(Default, Serialize)]
 pub struct Step {
@@ -74,7 +76,10 @@ pub fn steps(world: Option<&World>, actions: &[String], culprit: Option<Span>) -
     if let Some(world @ World { story, .. }) = world {
         let (state, mut scribe) = (State::new(story, 0), Scribe { story, step: Step::default(), culprit });
         scribe.change("(scene)", story[state.scene(story)].name.clone());
-        story.ids().filter(|&id| state.value(story, id) != 0).for_each(|id| scribe.value(id, state.value(story, id)));
+        story
+            .ids()
+            .filter(|&id| story.variables.len() <= MOST_ALWAYS_SHOWN || state.value(story, id) != 0)
+            .for_each(|id| scribe.value(id, state.value(story, id)));
         let mut player = Player::new(story, state, scribe);
         player.waits_for_rolls = true;
         for (position, step) in steps.iter_mut().enumerate() {
