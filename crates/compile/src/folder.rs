@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use storyproof_diagnostic::{Code, Diagnostic, Sources};
+use storyproof_diagnostic::{Code, Diagnostic, SourceFile, Sources};
 use walkdir::WalkDir;
 
 /// The manifest's file name.
@@ -77,4 +77,21 @@ fn list(sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> Vec<(String
     }
     files.sort();
     files
+}
+
+/// Says why a file of notes has errors at all: its first one gets the advice to move it.
+pub fn point_out_notes(sources: &Sources, diagnostics: &mut [Diagnostic]) {
+    let has_scenes = |file: &SourceFile| file.name != MANIFEST && file.text.contains("scene");
+    for mistakes in diagnostics.chunk_by_mut(|a, b| a.span.file == b.span.file) {
+        let file = sources.file(mistakes[0].span);
+        if let Some(first) = mistakes.iter_mut().find(|mistake| mistake.code.is_unusable())
+            && file.name != MANIFEST
+            && !has_scenes(file)
+            && sources.files.iter().any(has_scenes)
+        {
+            let advice =
+                "every `.md` file in the folder is story: if this one is not, move it out or begin its name with `.`";
+            first.help = Some(first.help.as_ref().map_or(advice.into(), |help| format!("{help}. Also, {advice}")));
+        }
+    }
 }

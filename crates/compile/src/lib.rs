@@ -102,6 +102,7 @@ fn compile_into(mut world: World, mut sources: Sources) -> Analysis {
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
+    folder::point_out_notes(&sources, &mut diagnostics);
     let is_whole = !diagnostics.iter().any(|diagnostic| diagnostic.code.is_unusable());
     Analysis { sources, diagnostics, world, is_whole }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, btree_map::Entry};
 
-use storyproof_diagnostic::{Code, Diagnostic, Span};
+use storyproof_diagnostic::{Code, Diagnostic, Span, listed};
 use storyproof_event::{Command, Value, form};
 use storyproof_project::{CommonEvent, Document, Flaw, Need, Page, Place, Project, blank, map_file};
 
@@ -52,6 +52,9 @@ pub fn apply(
     }
     Ok(())
 }
+
+/// The old page that a new one looks like, whether its conditions change, its trigger, and its rows if they do.
+type Draft = (usize, bool, u8, Option<Vec<Command>>);
 
 impl Writer<'_> {
     fn file(&mut self, name: &str) -> Result<&mut Value, Flaw> {
@@ -226,7 +229,7 @@ impl Writer<'_> {
         if stored.is_null() {
             *stored = blank::event(engine, event, OWN, (0, 0));
         }
-        let page = |(page, (like, sets_needs, trigger, rows)): (&NewPage, (usize, bool, u8, Option<Vec<Command>>))| {
+        let page = |(page, (like, sets_needs, trigger, rows)): (&NewPage, Draft)| {
             let mut value = stored["pages"].get(like).cloned().unwrap_or_else(|| blank::page(engine));
             value["trigger"] = trigger.into();
             // A page below the characters would still stand in the way of moving events.
@@ -243,4 +246,18 @@ impl Writer<'_> {
         stored["pages"] = pages.iter().zip(made).map(page).collect();
         Ok(())
     }
+}
+
+/// Warns of the lists that came from the story, or went into it, and that it no longer has.
+pub fn abandoned(project: &Project, plan: &Plan, ledgers: [&Ledger; 2]) -> Option<Diagnostic> {
+    let is_planned = |place: &Place| {
+        plan.lists.contains_key(place)
+            || matches!(*place, Place::Page { map, event, .. } if plan.events.contains_key(&(map, event)))
+    };
+    let is_recorded = |place: &Place| ledgers.iter().any(|ledger| ledger.lists.contains_key(&place.to_string()));
+    let left = project.lists().filter(|(place, list)| list.len() > 1 && !is_planned(place) && is_recorded(place));
+    let names: Vec<_> = left.map(|(place, _)| project.describe(place)).collect();
+    let message = format!("the story no longer has {}, but the game still does", listed(&names));
+    let warning = Diagnostic::new(Code::LeftToTheProject, Span::default(), message);
+    (!names.is_empty()).then(|| warning.help("delete or empty those events in the editor"))
 }

@@ -86,6 +86,10 @@ pub fn export(world: &World, sources: &mut Sources, project: &Project, force: bo
     };
     let (plan, numbers, diagnostics) = plan(world, sources, project, &lock);
     let mut export = Export { diagnostics, ..Export::default() };
+    // Files with no manifest are exported one at a time, so none of them is the whole story.
+    export.diagnostics.extend(
+        (!world.story.any_heading_starts).then(|| apply::abandoned(project, &plan, [&lock, &origin])).flatten(),
+    );
     let has_error = |export: &Export| export.diagnostics.iter().any(|diagnostic| diagnostic.code.is_unusable());
     if !has_error(&export) {
         let applied = apply::apply(project, plan, &numbers, [&lock, &origin], force, &mut export);

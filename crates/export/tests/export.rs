@@ -73,6 +73,14 @@ fn exporting_again_changes_nothing_and_other_events_are_left_alone() {
 }
 
 #[test]
+fn an_event_whose_body_is_gone_is_pointed_out() {
+    let folder = project(Engine::Mv);
+    assert_eq!(run(folder.path(), HOST, "", false).diagnostics, []);
+    let warnings = run(folder.path(), &HOST.replace("Host", "Chest"), "", false).diagnostics;
+    assert!(warnings[0].message.contains("no longer has `map 1 \"inn\", event 1"), "{warnings:?}");
+}
+
+#[test]
 fn a_variable_keeps_its_number_when_another_is_added_before_it() {
     let (folder, story) = (project(Engine::Mv), format!("{HOST}[Set]: zeal += 1\n"));
     let number =

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use storyproof_story::*;
 use storyproof_syntax::{
-    Fragment, fold,
+    Fragment, composed, fold,
     prose::{Run, runs},
 };
 
@@ -81,8 +81,8 @@ pub fn of(story: &Story) -> Vec<Line> {
             _ => {}
         }
     }
-    lines.retain(|line| !line.source.is_empty());
-    lines
+    let comparable = |line: Line| Line { context: composed(line.context), source: composed(line.source), ..line };
+    lines.into_iter().filter(|line| !line.source.is_empty()).map(comparable).collect()
 }
 
 impl Line {
@@ -94,7 +94,7 @@ impl Line {
             Target::Option(id, position) => &story[id].options[position].text,
             Target::Name(_) => return Ok(Text { words: translation.into(), inserts: Vec::new() }),
         };
-        let bare = |text: &str| text.chars().map(fold).filter(|c| !c.is_whitespace()).collect::<String>();
+        let bare = |text: &str| composed(text.chars().map(fold).filter(|c| !c.is_whitespace()).collect());
         let known: Vec<_> = original.inserts.iter().map(|(_, insert)| (spell(story, insert), insert)).collect();
         let (mut text, mut used, mut stray) = (Text::default(), Vec::new(), None);
         runs(Fragment::file(0, translation), |run| match run {

@@ -12,6 +12,8 @@ use crate::{
 
 /// How alike two lines must be for one to be taken as an edit of the other.
 const ALIKE: f64 = 0.6;
+/// A line this short may mean something else in another body.
+const LONGEST_HOMONYM: usize = 3;
 /// How many pairs of letters are compared in search of lines that were both moved and edited.
 const MOST_COMPARED: usize = 200_000_000;
 
@@ -24,7 +26,12 @@ fn inherit(new: &mut Entry, old: &Entry) {
     let speaker = |entry: &Entry| entry.context.rsplit(BETWEEN).next().map(str::to_owned);
     (new.translation, new.comments, new.flags, new.previous) =
         (old.translation.clone(), old.comments.clone(), old.flags.clone(), old.previous.clone());
-    if (new.source != old.source || speaker(new) != speaker(old)) && !new.is_fuzzy() && !new.translation.is_empty() {
+    let body = |entry: &Entry| entry.context.split('.').next().map(str::to_owned);
+    let is_a_homonym = new.source.chars().count() <= LONGEST_HOMONYM && body(new) != body(old);
+    if (new.source != old.source || speaker(new) != speaker(old) || is_a_homonym)
+        && !new.is_fuzzy()
+        && !new.translation.is_empty()
+    {
         new.flags.insert(0, FUZZY.into());
         new.previous = vec![format!("msgctxt {}", quote(&old.context)), format!("msgid {}", quote(&old.source))];
     }
@@ -72,6 +79,7 @@ impl Catalog {
         }
         let (mut is_used, mut allowance, everywhere) =
             (vec![false; old.len()], MOST_COMPARED, Vec::from_iter(0..old.len()));
+        let mut has_moved = is_used.clone();
         // First the lines that have only moved, then those edited in their place, and then the rest.
         for round in 0..3 {
             for new in entries.iter_mut().filter(|entry| !has_work(entry)) {
@@ -92,11 +100,13 @@ impl Catalog {
                     .min_by(|a, b| b.0.total_cmp(&a.0));
                 if let Some((_, position)) = best {
                     inherit(new, old[position]);
-                    is_used[position] = true;
+                    // The translation of an edited line stays too, in case the edit is undone.
+                    (is_used[position], has_moved[position]) =
+                        (true, new.is_fuzzy() == old[position].is_fuzzy() && round == 0);
                 }
             }
         }
-        let left = old.into_iter().zip(is_used).filter(|(_, is_used)| !is_used);
+        let left = old.into_iter().zip(has_moved).filter(|(_, has_moved)| !has_moved);
         let obsolete = left.map(|(entry, _)| Entry { is_obsolete: true, places: Vec::new(), ..entry.clone() });
         Self { entries: header.into_iter().cloned().chain(entries).chain(obsolete).collect() }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use foldhash::HashSet;
 use storyproof_diagnostic::{Code, Diagnostic, Span, harmless, lines};
-use storyproof_syntax::{Fragment, Parsed};
+use storyproof_syntax::{Fragment, Parsed, composed};
 
 pub const FUZZY: &str = "fuzzy";
 const ESCAPES: [(char, char); 9] = [
@@ -160,7 +160,9 @@ impl Catalog {
             }
             None => entries.last_mut().into_iter().for_each(|last| last.comments.append(&mut entry.comments)),
         }
-        let mut keys = HashSet::default();
+        let comparable =
+            |entry: Entry| Entry { context: composed(entry.context), source: composed(entry.source), ..entry };
+        let (entries, mut keys) = (Vec::from_iter(entries.into_iter().map(comparable)), HashSet::default());
         match entries.iter().find(|entry| !entry.is_obsolete && !keys.insert((&entry.context, &entry.source))) {
             Some(twin) => Err(Diagnostic::new(Code::BadTranslation, twin.span, "this line is translated twice")
                 .help("delete one of the two entries")

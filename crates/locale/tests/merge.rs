@@ -46,7 +46,7 @@ fn a_fixed_typo_is_fuzzy_a_moved_line_is_not_and_a_cut_line_is_kept() {
         );
     }
     assert_eq!(merged(&after, &edited).to_string(), after.to_string());
-    assert!(entry(&merged(&after, INN), "Go").is_finished());
+    assert!(["Go", "Drowned"].iter().all(|words| entry(&merged(&after, INN), words).is_finished()));
 }
 
 #[test]

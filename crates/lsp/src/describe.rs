@@ -59,7 +59,7 @@ impl Workspace {
                 format!("{} {}", same[0].0, listed(same.iter().map(|effect| effect.1))).trim_start().into()
             }),
         );
-        let causes: Vec<_> =
+        let causes: std::collections::BTreeSet<_> =
             diagram.edges.iter().filter(|edge| is_it(edge.to)).map(|edge| &diagram.nodes[edge.from].label).collect();
         lines.extend((!causes.is_empty()).then(|| format!("depends on {}", listed(causes))));
         lines.join("\n")

@@ -37,7 +37,7 @@ impl Workspace {
         let edits: Vec<_> = spans.into_iter().map(|span| (span, name.trim().to_owned())).collect();
         let after = analyse(edited(&self.sources, &edits));
         if let Some(error) = after.diagnostics.iter().find(|diagnostic| diagnostic.code.is_unusable()) {
-            return Err(format!("that name cannot be used: {}", error.message));
+            return Err(format!("that name would have to be quoted in places, or is taken: {}", error.message));
         } else if meanings(&after) != meanings(&before) || after.world.story.code != before.world.story.code {
             return Err("that name would change what some line means".into());
         }
@@ -57,10 +57,13 @@ impl Workspace {
         let in_tests = world.mentions().into_iter().filter(|&(span, other)| span.file >= first_test && other == symbol);
         let mut changes = BTreeMap::<_, Vec<_>>::new();
         for span in edits.iter().map(|(span, _)| *span).chain(in_tests.map(|(span, _)| span)) {
+            let is_bare = span.file >= first_test && !sources.file(span).text[..span.start as usize].ends_with('"');
+            let new =
+                if is_bare && name.contains(['#', ';']) { format!("\"{}\"", name.trim()) } else { name.trim().into() };
             changes
                 .entry(sources.uri(span.file))
                 .or_default()
-                .push(json!({"range": sources.range(span), "newText": name.trim()}));
+                .push(json!({"range": sources.range(span), "newText": new}));
         }
         Ok(json!({"changes": changes}))
     }

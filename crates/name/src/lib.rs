@@ -37,6 +37,11 @@ pub fn key(name: &str) -> String {
     spaced(name.nfkc().default_case_fold().nfkc().map(plain), name.len())
 }
 
+/// Text with its accents joined to their letters, as most keyboards type them, so that it can be compared.
+pub fn composed(text: String) -> String {
+    if text.is_ascii() || unicode_normalization::is_nfc(&text) { text } else { text.nfc().collect() }
+}
+
 fn spaced(letters: impl Iterator<Item = char>, capacity: usize) -> String {
     let (mut key, mut gap) = (String::with_capacity(capacity), false);
     for c in letters.filter(|&c| c != BLANKED) {

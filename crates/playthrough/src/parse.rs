@@ -5,7 +5,7 @@ use storyproof_compile::World;
 use storyproof_diagnostic::{Code, Diagnostic, closest, lines, listed};
 use storyproof_engine::{BattleOutcome, Input, QteOutcome};
 use storyproof_grammar::playthrough::{Grammar, Rule};
-use storyproof_syntax::{Fragment, Parsed, arguments};
+use storyproof_syntax::{Fragment, Parsed, arguments, composed};
 
 use crate::{Line, Step};
 
@@ -109,7 +109,7 @@ fn step_as_typed(world: &World, verb: Fragment<'_>, argument: Fragment<'_>) -> P
         ("roll", _) => Input::Roll(argument.number().ok_or_else(|| misused("roll 2"))?),
         ("choose", _) => match (argument.number::<u32>(), quoted) {
             (Some(position @ 1..), _) => Input::Choose(position - 1),
-            (None, Some(text)) => return Ok(Step::ChooseText(text.text.into())),
+            (None, Some(text)) => return Ok(Step::ChooseText(composed(text.text.into()))),
             _ => return Err(misused("choose 2` or `choose \"Yes\"")),
         },
         ("set", _) => {
@@ -120,9 +120,9 @@ fn step_as_typed(world: &World, verb: Fragment<'_>, argument: Fragment<'_>) -> P
             return Ok(Step::Set(lookup.variables(argument.until((value.start - argument.start) as usize))?, number));
         }
         ("expect", _) => {
-            return Ok(Step::Expect(
+            return Ok(Step::Expect(composed(
                 quoted.filter(|text| !text.is_empty()).ok_or_else(|| misused("expect \"words\""))?.text.into(),
-            ));
+            )));
         }
         ("ending", _) => return Ok(Step::Ending(lookup.ending(argument)?)),
         ("gameover", "") => return Ok(Step::GameOver),

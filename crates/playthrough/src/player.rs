@@ -3,6 +3,7 @@
 use storyproof_diagnostic::{Code, Diagnostic, Span, listed};
 use storyproof_engine::{Dice, Event, Fault, Input, Outcome, Pause, Refusal, Sink, State, StepError};
 use storyproof_story::*;
+use storyproof_syntax::composed;
 
 use crate::{Line, Step, describe_pause, describe_values};
 
@@ -47,7 +48,7 @@ impl<S: Sink> Sink for Listener<'_, S> {
         // A chain that runs away can say a million things, and no `expect` is about those.
         const MESSAGES_KEPT: usize = 100_000;
         if let (Event::Message(_, line) | Event::Narration(line), ..MESSAGES_KEPT) = (event, self.heard.len()) {
-            self.heard.push(line.words.to_string());
+            self.heard.push(composed(line.words.to_string()));
         }
         self.sink.event(event);
     }
@@ -191,7 +192,7 @@ impl<'s, S: Sink> Player<'s, S> {
         let Some(Event::Choice(offers)) = self.state.prompt(self.story) else {
             return Err(self.refused(Refusal::NotNow));
         };
-        let offer = offers.iter().find(|offer| offer.words.to_string() == text);
+        let offer = offers.iter().find(|offer| composed(offer.words.to_string()) == text);
         offer.map(|offer| offer.position).ok_or_else(|| self.refused(Refusal::NotOffered))
     }
 }

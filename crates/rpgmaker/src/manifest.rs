@@ -14,6 +14,8 @@ use crate::program::REMOVE;
 /// The manifest's file name. It stands in the project's folder.
 pub const MANIFEST: &str = "storyproof.ron";
 
+const MOST_STARS: usize = 8;
+
 #[derive(Default, Deserialize)]
 #[serde(rename = "Project", default, deny_unknown_fields)]
 pub struct Manifest {
@@ -121,17 +123,23 @@ impl Manifest {
             Diagnostic::new(Code::BadManifest, manifest.span_of(name, sources), message).about(name).help(help)
         };
         let mut mistakes = Vec::new();
-        if let Some((map, ..)) = manifest.start.filter(|start| !project.maps.contains_key(&start.0)) {
+        let is_inside = |&(map, x, y): &(u32, i32, i32)| {
+            project
+                .maps
+                .get(&map)
+                .is_some_and(|map| (0..map.width as i32).contains(&x) && (0..map.height as i32).contains(&y))
+        };
+        if let Some((map, x, y)) = manifest.start.filter(|start| !is_inside(start)) {
             mistakes.push(mistake(
                 "start",
-                format!("the project has no map {map} to start on"),
+                format!("the project has no map {map} with a cell at {x}, {y}"),
                 "write `start: (map, x, y)`",
             ));
         }
         for (name, ending) in &manifest.endings {
             let exists = match *ending {
                 Ending::Map(map) => project.maps.contains_key(&map),
-                Ending::Switch(id) => id > 0,
+                Ending::Switch(id) => (1..project.system.switches.len()).contains(&(id as usize)),
                 _ => ending.place().and_then(|place| project.list(place)).is_some_and(|list| list.len() > 1),
             };
             let help =
@@ -142,12 +150,18 @@ impl Manifest {
             );
         }
         for (pattern, text) in &manifest.commands {
-            let stars = pattern.matches('*').count();
-            if ["1", "true", "'A'"].iter().all(|word| effects(text, &vec![*word; stars]).is_none())
-                && !text.contains("$2")
-            {
+            // Each `*` may stand for a number, a truth or a letter.
+            let stars = pattern.matches('*').count().min(MOST_STARS) as u32;
+            let words = |way: usize| {
+                (0..stars).map(|star| ["1", "true", "'A'"][way / 3usize.pow(star) % 3]).collect::<Vec<_>>()
+            };
+            if (0..3usize.pow(stars)).all(|way| effects(text, &words(way)).is_none()) {
                 let help = "write effects such as `Switch(5, true), Item($1, 1), Remove(0)`, or nothing for a command that has none";
-                mistakes.push(mistake(text, format!("`{text}` is not a list of effects"), help));
+                mistakes.push(mistake(
+                    text,
+                    format!("`{text}` is not a list of effects, or has a `$` with no `*`"),
+                    help,
+                ));
             }
         }
         if mistakes.is_empty() { Ok(manifest) } else { Err(mistakes) }

@@ -185,3 +185,13 @@ fn what_is_missing_or_in_the_wrong_language_is_reported() {
     assert_eq!(found(code::JUMP, json!(["nowhere"])), "warning missing-target 1/1/1");
     assert!(found(code::SCRIPT, json!(["$game_player.refresh"])).ends_with("wrong-language 1/1/1"));
 }
+
+#[test]
+fn a_manifest_that_names_what_is_not_there_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    inn(Engine::Mv, &[".."]).write(folder.path()).unwrap();
+    for manifest in ["start: (1, 9, 9)", r#"endings: {"a": Switch(999)}"#, r#"commands: {"a *": "Remove($2)"}"#] {
+        std::fs::write(folder.path().join(MANIFEST), format!("Project({manifest})")).unwrap();
+        assert_eq!(verify(folder.path(), &Default::default()).findings[0].code.name(), "bad-manifest", "{manifest}");
+    }
+}

@@ -9,7 +9,7 @@ pub mod prose;
 mod tree;
 
 use storyproof_diagnostic::Diagnostic;
-pub use storyproof_name::{fold, key};
+pub use storyproof_name::{composed, fold, key};
 
 pub use crate::{
     comments::blank_out_comments,

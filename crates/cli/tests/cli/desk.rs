@@ -62,6 +62,20 @@ fn a_storys_words_stay_text_in_every_format() {
 }
 
 #[test]
+fn accents_match_however_they_are_composed_and_notes_are_pointed_out() {
+    let files: [(_, &[u8]); 3] = [
+        ("a.md", "# Inn\nCafe\u{301} scene?\n1. The\u{301}\n    Good.".as_bytes()),
+        ("tests/a.play", "talk Inn; expect \"Caf\u{E9}\"; choose \"Th\u{E9}\"".as_bytes()),
+        ("locales/fr.po", "msgctxt \"Inn.Inn | narration\"\nmsgid \"Caf\u{E9} scene?\"\nmsgstr \"Oui\"".as_bytes()),
+    ];
+    let folder = folder_with(&files);
+    assert_eq!(run(folder.path(), &["test", "."]).0, 0);
+    assert!(run(folder.path(), &["check", "."]).1.contains("2 of the story's lines"));
+    fs::write(folder.path().join("notes.md"), "- more eels").unwrap();
+    assert!(run(folder.path(), &["check", "."]).1.contains("move it out"));
+}
+
+#[test]
 fn a_translation_is_checked_and_played_however_it_was_saved() {
     let folder = folder_with(&[("w/a.md", b"- trigger: auto\n- once\n\nGood morning.\n")]);
     let (run, file) =

@@ -125,8 +125,7 @@ impl<'a> Reporter<'a> {
         let live = live.filter(|content| !unasked.contains(&content.place));
         let dead = Dead::of(self.game, model, &live.collect());
         let mut doubts = BTreeMap::<&Doubt, Option<Origin>>::new();
-        for note in model.notes.iter().filter(|note| !note.origin.is_some_and(|origin| dead.holding(origin).is_some()))
-        {
+        for note in model.notes.iter().filter(|note| note.origin.is_none_or(|origin| dead.holding(origin).is_none())) {
             note.doubt.iter().for_each(|doubt| _ = doubts.entry(doubt).or_insert(note.origin));
         }
         let is_on_a_live_map = |map: &Option<u32>| map.is_none_or(|map| !dead.maps.contains(&map));

@@ -59,7 +59,8 @@ pub fn find(proof: &Proof<'_>, aim: Aim) -> Result<Option<(Vec<Step>, DeadEnd)>,
             return Ok(Some(found));
         }
     }
-    let mut prover = proof.prover(proof.origin(), proof.effort);
+    // This is the claim that matters most, so it gets more than the others.
+    let mut prover = proof.prover(proof.origin(), proof.effort.saturating_mul(10).min(super::FULL_EFFORT));
     let goals = inquiry.goals(&mut prover);
     let Some(steps) = prover.strand(&goals)? else { return Ok(None) };
     let words = inquiry.walker.replay(&proof.ground.space.start, steps.iter().copied()).unwrap_or_default();

@@ -111,6 +111,15 @@ impl<'a> Ground<'a> {
         is_a_number && max.abs_diff(min) < 128 && self.decided[slot.index()] > MOST_OWN_WRITERS
     }
 
+    /// Whether it is a counter that is best left out of a proof until something turns on it. A key is none, whatever its `max`.
+    pub fn is_bulky(&self, slot: SlotId) -> bool {
+        let is_an_item = matches!(self.story[slot].role, Role::Variable(variable) if self.story[variable].is_item());
+        let is_a_key = is_an_item
+            && !self.is_shared(slot)
+            && self.thresholds[slot.index()].is_some_and(|(_, greatest)| greatest <= 1);
+        self.is_counter(slot) && !self.is_progress(slot) && !is_a_key
+    }
+
     /// The number that a slot keeps, until its chapter ends, once it has it.
     pub fn last_value(&self, slot: SlotId) -> Option<i64> {
         self.last_values[slot.index()]

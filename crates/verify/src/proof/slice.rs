@@ -73,11 +73,7 @@ impl Index {
                 edge.drifts.clone_from(known);
                 continue;
             }
-            for &var in edge
-                .writes
-                .iter()
-                .filter(|&&var| bits.slot(var).is_some_and(|slot| ground.is_counter(slot) && !ground.is_progress(slot)))
-            {
+            for &var in edge.writes.iter().filter(|&&var| bits.slot(var).is_some_and(|slot| ground.is_bulky(slot))) {
                 let (is_other, [effects, guards]) =
                     (|level| Bits::at(level).map(|at| at.0) != Some(var), memos.entry(var).or_default());
                 let alone = diagrams.hide_effects(edge.action.relation.may, effects, &is_other);
@@ -210,9 +206,8 @@ impl<'m> Slice<'m> {
     ) -> Self {
         let is_tracked: Vec<bool> =
             (0..model.bits.len()).map(|var| var == model.bits.whereabouts || is_settled(var)).collect();
-        let is_left_out = (0..model.bits.len())
-            .map(|var| model.bits.slot(var).is_some_and(|slot| ground.is_counter(slot) && !ground.is_progress(slot)))
-            .collect();
+        let is_left_out =
+            (0..model.bits.len()).map(|var| model.bits.slot(var).is_some_and(|slot| ground.is_bulky(slot))).collect();
         let (kept_groups, pending, hidden, wanted, needs) = Default::default();
         let mut slice = Self {
             model,
