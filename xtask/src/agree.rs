@@ -21,8 +21,8 @@ pub fn run(seeds: Range<u64>) -> Result<(), Failure> {
         let compiled = files.compile();
         let enumerated = Report::verify(compiled.clone(), &options(Strategy::Explicit));
         let (mut disagrees, mut is_open) = (false, false);
-        for guided in [true, false] {
-            let proved = Report::verify(compiled.clone(), &options(Strategy::Symbolic { guided }));
+        for strategy in [Strategy::Symbolic { guided: true }, Strategy::Symbolic { guided: false }, Strategy::Listed] {
+            let proved = Report::verify(compiled.clone(), &options(strategy));
             let open = proved.verification.as_ref().and_then(|verification| verification.undecided.first());
             // A witness that does not replay is a wrong claim that was caught.
             let difference = disagreement(&enumerated, &proved)
@@ -32,7 +32,7 @@ pub fn run(seeds: Range<u64>) -> Result<(), Failure> {
                 .map(|difference| format!("DISAGREES on {difference}"))
                 .or(open.map(|open| format!("{} is undecided: {}", open.code.name(), open.reason)));
             if let Some(remark) = remark {
-                println!("seed {seed}, guided {guided}: {remark}");
+                println!("seed {seed}, {strategy:?}: {remark}");
                 _ = files.write(&root().join(format!("target/worlds/{seed}")));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use storyproof_compile::{Compiled, MANIFEST, World, compile_path};
+use storyproof_compile::{Compiled, MANIFEST, World, compile_path, is_markdown};
 use storyproof_diagnostic::{Code, Diagnostic, Sources, Span};
 use storyproof_engine::State;
 use storyproof_playthrough::Line;
@@ -71,9 +71,7 @@ pub fn save(story: &Story, sources: &mut Sources, path: &Path, diagnostics: &mut
 
 /// Replaces a file whole, unless it could be a part of a story.
 pub fn write(sources: &mut Sources, path: &Path, bytes: &[u8]) -> Result<(), Box<Diagnostic>> {
-    let is_story =
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) || path.ends_with(MANIFEST);
-    match is_story {
+    match is_markdown(path) || path.ends_with(MANIFEST) {
         true => Err(unwritable(sources, path, "that is the name of a story's own file")),
         false => write_atomically(path, bytes).map_err(|error| unwritable(sources, path, error)),
     }

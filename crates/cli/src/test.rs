@@ -55,7 +55,9 @@ impl Test {
         let excerpts = |sources: &Sources, mistakes: &[Diagnostic]| {
             mistakes.iter().map(|mistake| excerpt(sources, mistake) + "\n").collect::<String>()
         };
-        text += &excerpts(&sources, &findings);
+        let mut shown = Report::of(sources.clone(), findings.clone(), None).findings;
+        shown.retain(|finding| !finding.folded);
+        text += &excerpts(&sources, &shown);
         for file in &files {
             let (mistakes, name) =
                 (self.play(&mut world, &mut sources, file, &mut coverage), file.display().to_string());

@@ -7,6 +7,7 @@ use std::{
 };
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use storyproof_compile::{MANIFEST, is_markdown};
 
 /// Editors write a file in several steps, so an edit counts once there has been quiet for this long.
 const QUIET: Duration = Duration::from_millis(120);
@@ -32,8 +33,7 @@ impl Edits {
     /// Whether there has been an edit since this last said so.
     pub fn take(&mut self) -> bool {
         let is_story = |path: &Path| {
-            path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("md") || kind == "po")
-                || path.ends_with(storyproof_compile::MANIFEST)
+            is_markdown(path) || path.ends_with(MANIFEST) || path.extension().is_some_and(|kind| kind == "po")
         };
         let is_edit = |change: &notify::Event| {
             !change.kind.is_access() && change.paths.iter().any(|path| is_story(path) || path.is_dir())

@@ -36,7 +36,20 @@ pub fn read_world(path: &Path) -> (Sources, Vec<Diagnostic>) {
     (sources, diagnostics)
 }
 
-fn is_markdown(path: &Path) -> bool {
+/// Editors keep locks and copies under names like `.#story.md` and `~$story.md`.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '~']))
+}
+
+/// Whether the file at this path from a world's folder is one of its scripts.
+pub fn is_script(path: &Path) -> bool {
+    is_markdown(path)
+        && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
+        && !path.ancestors().any(is_hidden)
+}
+
+/// Whether a file is named as Markdown is.
+pub fn is_markdown(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
 }
 
@@ -47,10 +60,7 @@ fn list(sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> Vec<(String
             path.strip_prefix(&root).unwrap_or(path).iter().map(|part| part.to_string_lossy()).collect();
         parts.join("/")
     };
-    // Editors keep locks and copies under names like `.#story.md` and `~$story.md`.
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '~']));
-    let is_story =
-        |path: &Path| is_markdown(path) && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
+    let is_story = |path: &Path| is_script(relative(path).as_ref());
     let mut files = Vec::new();
     for entry in WalkDir::new(&root)
         .follow_links(true)

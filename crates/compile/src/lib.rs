@@ -16,7 +16,7 @@ use storyproof_story::{ExprId, Story};
 use storyproof_syntax::{Fragment, blank_out_comments};
 
 pub use crate::{
-    folder::{MANIFEST, read_world},
+    folder::{MANIFEST, is_markdown, is_script, read_world},
     manifest::read_ron,
     mentions::Symbol,
     names::{Lookup, Names},

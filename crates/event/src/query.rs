@@ -4,6 +4,11 @@ use serde_json::{Value, json};
 
 use crate::{int, literal};
 
+/// How a condition on a variable compares, by RPG Maker's number.
+pub const SIGNS: [&str; 6] = ["==", ">=", "<=", ">", "<", "!="];
+/// The same for a condition on gold.
+pub const GOLD_SIGNS: [&str; 3] = [">=", "<=", "<"];
+
 const DIRECTIONS: [(&str, i64); 4] = [("down", 2), ("left", 4), ("right", 6), ("up", 8)];
 const OF_CHARACTERS: [&str; 5] = ["$x", "$y", "$direction", "$screen_x", "$screen_y"];
 const OF_THE_GAME: [&str; 10] =

@@ -8,7 +8,7 @@ use storyproof_project::{CommonEvent, Document, Flaw, Need, Page, Place, Project
 
 use crate::{
     Export, Ledger, List, NewPage, Plan,
-    ledger::{LOCK, fingerprints},
+    ledger::{fingerprints, lock_of},
     numbers::{Kind, Numbers, OWN},
     targets::marker,
     upkeep::QUEUE,
@@ -37,6 +37,7 @@ pub fn apply(
 ) -> Result<(), Flaw> {
     let mut writer = Writer { project, ledgers, lock: ledgers[0].clone(), documents: BTreeMap::new(), force, export };
     writer.lock.numbers.clone_from(&numbers.given);
+    writer.lock.prices.extend(&numbers.prices);
     writer.name_numbers(numbers)?;
     plan.events.into_iter().try_for_each(|((map, event), pages)| writer.event(map, event, pages))?;
     plan.lists.into_iter().try_for_each(|(place, list)| writer.list(place, &list))?;
@@ -47,8 +48,10 @@ pub fn apply(
     let files =
         documents.iter().filter_map(|(file, document)| Some((project.folder.path(file), document.changed_bytes()?)));
     writer.export.files.extend(files);
-    if !writer.export.files.is_empty() {
-        writer.export.files.push((project.folder.root.join(LOCK), writer.lock.to_text().into()));
+    // An export that was cut short may have left only the lock to write.
+    let is_behind = writer.lock != *ledgers[0] && (!ledgers[0].lists.is_empty() || ledgers[1].lists.is_empty());
+    if !writer.export.files.is_empty() || is_behind {
+        writer.export.files.push((lock_of(project), writer.lock.to_text().into()));
     }
     Ok(())
 }
@@ -78,7 +81,7 @@ impl Writer<'_> {
             let (member, names) = match kind {
                 Kind::Switch => ("switches", &system.switches),
                 Kind::Variable => ("variables", &system.variables),
-                Kind::Item if name.is_empty() => continue,
+                Kind::Item if !numbers.prices.contains_key(&id) => continue,
                 Kind::Item => {
                     self.row("Items", id, |id, is_it| blank::item(engine, id, if is_it { name } else { "" }))?["price"] =
                         numbers.prices[&id].into();
@@ -86,7 +89,9 @@ impl Writer<'_> {
                 }
                 Kind::CommonEvent => {
                     let queue = numbers.used.iter().find(|(number, other)| {
-                        number.0 == Kind::Switch && *other == name && *name == format!("{OWN}: {QUEUE}")
+                        number.0 == Kind::Switch
+                            && *other == name
+                            && *name == format!("{OWN}: {QUEUE}{}", numbers.scope)
                     });
                     let row = self.row("CommonEvents", id, |id, is_it| {
                         blank::common_event(engine, id, if is_it { name } else { "" })
@@ -133,14 +138,15 @@ impl Writer<'_> {
     }
 
     /// Whether a list, and the conditions of its page if those are to be replaced too, hold nothing that would be lost.
-    fn is_ours(&self, place: Place, list: &[Command], page: Option<&Page>, is_recorded: bool) -> bool {
+    /// A page that `is_kept` is worth keeping even with no commands.
+    fn is_ours(&self, place: Place, list: &[Command], page: Option<&Page>, is_kept: bool) -> bool {
         let needs = page.map(|page| (page.conditions.needs(), page.trigger));
         let now =
             fingerprints(self.project.engine, list, needs.as_ref().map(|(needs, trigger)| (&needs[..], *trigger)));
         let is_empty = list.iter().all(|command| command.code == 0);
         let mut records = self.ledgers.iter().filter_map(|ledger| ledger.lists.get(&place.to_string()));
         records.any(|then| (is_empty || then[0] == now[0]) && (page.is_none() || then[1] == now[1]))
-            || (is_empty && !is_recorded)
+            || (is_empty && !is_kept)
     }
 
     fn record(&mut self, place: Place, list: &[Command], page: Option<(&[Need], u8)>) {
@@ -215,8 +221,15 @@ impl Writer<'_> {
         }
         changed.extend(pages.len()..old.len());
         for &position in &changed {
-            let is_recorded = names.or(imported).is_some();
-            if old.get(position).is_some_and(|old| !self.is_ours(place(position), &old.list, Some(old), is_recorded)) {
+            // A page with no commands still has its use, such as showing an open chest.
+            let has_use = |old: &Page| {
+                !old.conditions.needs().is_empty() || old.image.tile_id > 0 || !old.image.character_name.is_empty()
+            };
+            let is_lost = |old: &Page| {
+                let is_kept = names.or(imported).is_some() || (position >= pages.len() && has_use(old));
+                !self.is_ours(place(position), &old.list, Some(old), is_kept)
+            };
+            if old.get(position).is_some_and(is_lost) {
                 self.refuse(place(position), pages[position.min(pages.len() - 1)].list.span);
             }
         }
@@ -227,13 +240,13 @@ impl Writer<'_> {
         self.export.changed.extend(changed.into_iter().map(place));
         let stored = Document::row(&mut self.file(&map_file(map))?["events"], event);
         if stored.is_null() {
-            *stored = blank::event(engine, event, OWN, (0, 0));
+            *stored = blank::event(engine, event, &pages[0].name, (0, 0));
         }
         let page = |(page, (like, sets_needs, trigger, rows)): (&NewPage, Draft)| {
             let mut value = stored["pages"].get(like).cloned().unwrap_or_else(|| blank::page(engine));
             value["trigger"] = trigger.into();
             // A page below the characters would still stand in the way of moving events.
-            if page.name == OWN {
+            if page.name.starts_with(OWN) && page.trigger == Page::PARALLEL {
                 value["through"] = true.into();
             }
             if sets_needs {

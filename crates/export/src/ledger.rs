@@ -1,14 +1,15 @@
 //! What a project's lists held when they were last exported or imported.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 use storyproof_diagnostic::read_bytes;
 use storyproof_event::{Command, Engine, Value, code, form, json};
-use storyproof_project::{Flaw, Need, Place, Project};
+use storyproof_project::{Flaw, Folder, Need, Place, Project};
 
-/// The record of the last export, in the project's folder.
-pub const LOCK: &str = "storyproof.lock";
 /// The record of the import, in the world's folder.
 pub const IMPORT_RECORD: &str = "imported.lock";
 const VERSION: u32 = 1;
@@ -20,12 +21,20 @@ pub struct Ledger {
     version: u32,
     /// The numbers given to switches, variables, items and common events, by kind and name.
     pub(crate) numbers: BTreeMap<String, u32>,
+    /// The price that export last wrote for each item that it added.
+    pub(crate) prices: BTreeMap<u32, u32>,
     /// For each event whose pages are the world's, the name of each page.
     pub(crate) pages: BTreeMap<String, Vec<String>>,
     /// For each list, the fingerprints of its commands and of its page's conditions.
     pub(crate) lists: BTreeMap<String, [String; 2]>,
     /// For each list, the rows that the editor stored in another form than the usual one.
     forms: BTreeMap<String, BTreeMap<String, Vec<Command>>>,
+}
+
+/// The record of the last export. It lies beside the data folder, which is one place however the project is named.
+pub fn lock_of(project: &Project) -> PathBuf {
+    let Folder { root, data, .. } = &project.folder;
+    root.join(Path::new(data).with_file_name("storyproof.lock"))
 }
 
 /// FNV-1a. Ledgers hold these, so it must never change.
@@ -109,7 +118,7 @@ impl Ledger {
     /// The record of importing `project`. `exported` is what [`lists`](crate::lists) gives for the world made from it.
     pub fn of_import(project: &Project, exported: &BTreeMap<Place, Vec<Command>>) -> Self {
         let (engine, mut ledger) = (project.engine, Self::default());
-        for (place, list) in project.lists() {
+        for (place, list) in project.lists().filter(|(place, _)| exported.contains_key(place)) {
             let page = project.page(place).map(|page| (page.conditions.needs(), page.trigger));
             ledger.lists.insert(
                 place.to_string(),
@@ -118,7 +127,7 @@ impl Ledger {
             if let Place::Page { map, event, page } = place {
                 ledger.pages.entry(format!("{map}/{event}")).or_default().push(format!("page {page}"));
             }
-            let usual = dressed(engine, exported.get(&place).map_or(&[], Vec::as_slice));
+            let usual = dressed(engine, &exported[&place]);
             let pairs = named_rows(engine, list).into_iter().zip(named_rows(engine, &usual));
             for ((name, stored), _) in pairs.filter(|(stored, usual)| stored.0 == usual.0 && stored.1 != usual.1) {
                 ledger.forms.entry(place.to_string()).or_default().insert(name, stored.to_vec());

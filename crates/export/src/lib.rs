@@ -4,7 +4,9 @@ mod apply;
 mod ledger;
 mod numbers;
 mod pages;
+mod plan;
 mod script;
+mod style;
 mod targets;
 mod upkeep;
 
@@ -16,7 +18,7 @@ use storyproof_event::Command;
 use storyproof_project::{Need, Place, Project};
 
 pub use crate::ledger::{IMPORT_RECORD, Ledger};
-use crate::{numbers::Numbers, script::Exporter, targets::Targets};
+use crate::{numbers::Numbers, plan::Plan, script::Exporter, targets::Targets};
 
 /// What exporting would do.
 #[derive(Debug, Default)]
@@ -50,26 +52,21 @@ struct NewPage {
     list: List,
 }
 
-/// All that the world has to put into the project.
-#[derive(Debug, Default)]
-struct Plan {
-    /// By map and event.
-    events: BTreeMap<(u32, u32), Vec<NewPage>>,
-    /// Lists whose page or common event is otherwise left as it is.
-    lists: BTreeMap<Place, List>,
-}
-
+/// With no `origin`, the world is being imported.
 fn plan<'a>(
     world: &'a World,
     sources: &Sources,
     project: &'a Project,
     lock: &Ledger,
+    origin: Option<&Ledger>,
 ) -> (Plan, Numbers<'a>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let targets = Targets::find(world, sources, project, &mut diagnostics);
-    let mut exporter = Exporter::new(world, project, &targets, Numbers::new(&world.story, project, lock), diagnostics);
+    let numbers = Numbers::new(world, sources, project, lock);
+    let mut exporter = Exporter::new(world, project, &targets, origin, numbers, diagnostics);
     let plan = exporter.plan();
     let (numbers, mut diagnostics) = exporter.finish();
+    diagnostics.extend(numbers.clashes());
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
     (plan, numbers, diagnostics)
@@ -77,14 +74,14 @@ fn plan<'a>(
 
 /// Works out what exporting `world` changes. Unless `force`d, it refuses to overwrite what was written in the editor.
 pub fn export(world: &World, sources: &mut Sources, project: &Project, force: bool) -> Export {
-    let ledgers = [project.folder.root.join(ledger::LOCK), sources.root.join(IMPORT_RECORD)];
+    let ledgers = [ledger::lock_of(project), sources.root.join(IMPORT_RECORD)];
     let [lock, origin] = match (project.check_whole(), ledgers.map(|path| Ledger::read(&path))) {
         (Ok(()), [Ok(lock), Ok(origin)]) => [lock, origin],
         (Err(flaw), _) | (_, [Err(flaw), _] | [_, Err(flaw)]) => {
             return Export { diagnostics: vec![flaw.diagnostic(sources)], ..Export::default() };
         }
     };
-    let (plan, numbers, diagnostics) = plan(world, sources, project, &lock);
+    let (plan, numbers, diagnostics) = plan(world, sources, project, &lock, Some(&origin));
     let mut export = Export { diagnostics, ..Export::default() };
     // Files with no manifest are exported one at a time, so none of them is the whole story.
     export.diagnostics.extend(
@@ -103,7 +100,7 @@ pub fn export(world: &World, sources: &mut Sources, project: &Project, force: bo
 
 /// The list that each page and common event would get, in its essential form.
 pub fn lists(world: &World, sources: &Sources, project: &Project) -> (BTreeMap<Place, Vec<Command>>, Vec<Diagnostic>) {
-    let (plan, _, diagnostics) = plan(world, sources, project, &Ledger::default());
+    let (plan, _, diagnostics) = plan(world, sources, project, &Ledger::default(), None);
     let pages = plan.events.into_iter().flat_map(|((map, event), pages)| {
         (1..).zip(pages).map(move |(page, new)| (Place::Page { map, event, page }, new.list))
     });

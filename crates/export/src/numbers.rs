@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use storyproof_compile::{World, is_markdown};
+use storyproof_diagnostic::{Code, Diagnostic, Sources, Span};
 use storyproof_event::{Command, code, int, route};
 use storyproof_name::key;
 use storyproof_project::{Need, Project};
-use storyproof_story::{Story, Table, VariableId};
+use storyproof_story::{Story, Table, Variable, VariableId};
 
 use crate::Ledger;
 
@@ -28,8 +30,13 @@ pub struct Numbers<'a> {
     pub given: BTreeMap<String, u32>,
     /// Each number that this export uses, with the name that the editor should show if it shows none.
     pub used: BTreeMap<(Kind, u32), String>,
-    /// The price of each item that export adds to the database.
+    /// The price of each item that export has added to the database, and that has not been priced in the editor since.
     pub prices: BTreeMap<u32, u32>,
+    last_prices: BTreeMap<u32, u32>,
+    /// Ends the names of what one world's upkeep owns, since lone files are exported into a project side by side.
+    pub scope: String,
+    /// The numbers that the world gives itself, with where it does.
+    bound: BTreeMap<(Kind, u32), Span>,
     /// For each kind, the last number that the project or the world has any use for.
     last: BTreeMap<Kind, u32>,
     /// The project's numbers by their names, but for those that the world has under another.
@@ -37,8 +44,8 @@ pub struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    pub fn new(story: &'a Story, project: &'a Project, lock: &Ledger) -> Self {
-        let system = &project.system;
+    pub fn new(world: &'a World, sources: &Sources, project: &'a Project, lock: &Ledger) -> Self {
+        let (story, system) = (&world.story, &project.system);
         let listed = [(Kind::Switch, &system.switches), (Kind::Variable, &system.variables)];
         let names =
             (listed.into_iter().flat_map(|(kind, names)| (0..).zip(names).map(move |(id, name)| (kind, id, name))))
@@ -46,13 +53,16 @@ impl<'a> Numbers<'a> {
                 .chain(project.common_events.iter().map(|(id, event)| (Kind::CommonEvent, id, &event.name)));
         let names: Vec<_> = names.collect();
         let kinds = [Kind::Switch, Kind::Variable, Kind::Item, Kind::CommonEvent];
-        let bound = story.variables.iter().filter_map(|variable| variable.number);
-        let bound = bound.filter_map(|number| Some((kind_of(number.table)?, number.id)));
+        let numbered =
+            |variable: &Variable| Some(((kind_of(variable.number?.table)?, variable.number?.id), variable.span));
+        let common =
+            world.bindings.common_events.iter().map(|(&heading, &id)| ((Kind::CommonEvent, id), story[heading].span));
+        let bound: BTreeMap<_, _> = story.variables.iter().filter_map(numbered).chain(common).collect();
         let locked = lock
             .numbers
             .iter()
             .filter_map(|(name, id)| Some((kinds.into_iter().find(|kind| name.starts_with(&entry(*kind, "")))?, *id)));
-        let taken: BTreeSet<_> = bound.chain(locked).collect();
+        let taken: BTreeSet<_> = bound.keys().copied().chain(locked).collect();
 
         // New numbers come after the editor's lists, since a script or a plugin may use any number in them.
         let mut last = BTreeMap::new();
@@ -68,6 +78,16 @@ impl<'a> Numbers<'a> {
             given: lock.numbers.clone(),
             used: BTreeMap::new(),
             prices: BTreeMap::new(),
+            last_prices: lock.prices.clone(),
+            scope: match &sources.files[..] {
+                [file, rest @ ..]
+                    if story.any_heading_starts && !rest.iter().any(|file| is_markdown(file.name.as_ref())) =>
+                {
+                    format!(" of {}", file.name)
+                }
+                _ => String::new(),
+            },
+            bound,
             last,
             by_name,
         }
@@ -82,7 +102,7 @@ impl<'a> Numbers<'a> {
                 *last
             })
         });
-        self.used.entry((kind, id)).or_insert_with(|| name.into());
+        self.used.insert((kind, id), name.into());
         id
     }
 
@@ -91,11 +111,25 @@ impl<'a> Numbers<'a> {
         self.named(kind, &format!("{OWN}: {name}"))
     }
 
+    /// The number for something that the upkeep looks after.
+    pub fn kept(&mut self, kind: Kind, name: &str) -> u32 {
+        self.own(kind, &format!("{name}{}", self.scope))
+    }
+
+    /// Refuses each number that the world gives itself and that an earlier export gave to something still in use.
+    pub fn clashes(&self) -> impl Iterator<Item = Diagnostic> {
+        self.bound.iter().filter_map(|(number, &span)| {
+            let name = self.used.get(number).filter(|name| !name.is_empty())?;
+            let message = format!("an earlier export gave the number {} to `{name}`", number.1);
+            Some(Diagnostic::new(Code::CannotExport, span, message).help("use a number that the project has free"))
+        })
+    }
+
     /// The table and the number of one of the story's values.
     pub fn of(&mut self, id: VariableId) -> (Table, u32) {
         let variable = &self.story[id];
         if let Some(number) = variable.number {
-            self.used.extend(kind_of(number.table).map(|kind| ((kind, number.id), String::new())));
+            kind_of(number.table).into_iter().for_each(|kind| _ = self.used.entry((kind, number.id)).or_default());
             return (number.table, number.id);
         }
         let name = variable
@@ -108,7 +142,9 @@ impl<'a> Numbers<'a> {
             storyproof_story::Kind::Flag => (Table::Switch, self.named(Kind::Switch, &name)),
             storyproof_story::Kind::Item { price, .. } => gear.unwrap_or_else(|| {
                 let id = self.named(Kind::Item, &name);
-                self.prices.insert(id, price.unwrap_or(0));
+                if self.project.goods[0].get(id).is_none_or(|row| self.last_prices.get(&id) == Some(&row.price)) {
+                    self.prices.insert(id, price.unwrap_or(0));
+                }
                 (Table::Item, id)
             }),
             _ => (Table::Variable, self.named(Kind::Variable, &name)),

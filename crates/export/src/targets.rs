@@ -67,6 +67,11 @@ impl Targets {
         targets
     }
 
+    /// Whether some `AUTO:` page names a heading of the body.
+    pub fn is_marked(&self, story: &Story, body: BodyId) -> bool {
+        self.marked.iter().any(|(.., heading)| story[*heading].body == body)
+    }
+
     fn find_marked(&mut self, story: &Story, sources: &Sources, project: &Project, diagnostics: &mut Vec<Diagnostic>) {
         let mut headings = BTreeMap::<String, Vec<MarkId>>::new();
         for (id, mark) in story.rows::<MarkId>().filter(|(_, mark)| mark.is_heading()) {
@@ -118,14 +123,13 @@ impl Targets {
         self.marked
             .retain(|(place, ..)| !matches!(*place, Place::Page { map, event, .. } if bound.contains(&(map, event))));
         let marked_files: BTreeSet<_> = self.marked.iter().map(|(.., heading)| story[*heading].span.file).collect();
-        let marked_bodies: BTreeSet<_> = self.marked.iter().map(|(.., heading)| story[*heading].body).collect();
         let mut taken = BTreeMap::new();
         for (scene, id) in
             story.rows::<SceneId>().flat_map(|(scene, row)| row.bodies.iter().map(move |&body| (scene, body)))
         {
             let (body, map) = (&story[id], self.maps[scene.index()].filter(|_| !is_everywhere));
             let is_marked =
-                marked_bodies.contains(&id) || (story.any_heading_starts && marked_files.contains(&body.span.file));
+                self.is_marked(story, id) || (story.any_heading_starts && marked_files.contains(&body.span.file));
             if is_marked || (map.is_none() && !is_everywhere) {
                 continue;
             }

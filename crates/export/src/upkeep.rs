@@ -15,6 +15,7 @@ use crate::{
     numbers::{Kind as Number, OWN},
     pages::Showing,
     script::{Exporter, Operand, Setting, Test},
+    style::Style,
     targets::Home,
 };
 
@@ -23,17 +24,17 @@ pub const QUEUE: &str = "queue";
 
 impl Exporter<'_, '_> {
     pub fn sleep(&mut self, body: BodyId) -> u32 {
-        self.numbers.own(Number::Variable, &format!("{} sleep", self.story[body].name))
+        self.numbers.kept(Number::Variable, &format!("{} sleep", self.story[body].name))
     }
 
     /// Holds 1 for the first body in the queue, and 0 for one that is not in it.
     pub fn place_in_queue(&mut self, body: BodyId) -> u32 {
-        self.numbers.own(Number::Variable, &format!("{} place in queue", self.story[body].name))
+        self.numbers.kept(Number::Variable, &format!("{} place in queue", self.story[body].name))
     }
 
     /// The queue's length, and the switch that is on while it has any.
     pub fn queue(&mut self) -> (u32, u32) {
-        (self.numbers.own(Number::Variable, "length of queue"), self.numbers.own(Number::Switch, QUEUE))
+        (self.numbers.kept(Number::Variable, "length of queue"), self.numbers.kept(Number::Switch, QUEUE))
     }
 
     pub fn chapter(&mut self) -> u32 {
@@ -41,10 +42,10 @@ impl Exporter<'_, '_> {
     }
 
     pub fn last_map(&mut self) -> u32 {
-        self.numbers.own(Number::Variable, "last map")
+        self.numbers.kept(Number::Variable, "last map")
     }
 
-    fn managed(&self, is_wanted: fn(&crate::pages::Style) -> bool) -> Vec<BodyId> {
+    fn managed(&self, is_wanted: fn(&Style) -> bool) -> Vec<BodyId> {
         self.story
             .ids::<BodyId>()
             .zip(&self.styles)
@@ -227,7 +228,7 @@ impl Exporter<'_, '_> {
         let queued = self.managed(|style| style.is_queued);
         if !queued.is_empty() {
             let list = self.list(Setting::default(), span, "", |this| this.write_queue(&queued));
-            plan.lists.insert(Place::CommonEvent(self.numbers.own(Number::CommonEvent, QUEUE)), list);
+            plan.lists.insert(Place::CommonEvent(self.numbers.kept(Number::CommonEvent, QUEUE)), list);
         }
         let scenes = self.targets.maps.iter().flatten();
         let maps: BTreeSet<_> =
@@ -246,18 +247,12 @@ impl Exporter<'_, '_> {
                     json!(["Written by storyproof; it keeps the pages of the story's events up to date."]),
                 );
             });
+            let name = format!("{OWN}{}", self.numbers.scope);
             let new = || map.events.iter().map(|event| event.id).max().unwrap_or(0) + 1;
-            let event = map.events.iter().find(|event| event.name == OWN).map_or_else(new, |event| event.id);
+            let event = map.events.iter().find(|event| event.name == name).map_or_else(new, |event| event.id);
             plan.events.insert(
                 (map.id, event),
-                vec![NewPage {
-                    name: OWN.into(),
-                    like: 0,
-                    needs: Vec::new(),
-                    trigger: Page::PARALLEL,
-                    image: None,
-                    list,
-                }],
+                vec![NewPage { name, like: 0, needs: Vec::new(), trigger: Page::PARALLEL, image: None, list }],
             );
         }
     }

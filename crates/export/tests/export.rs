@@ -4,13 +4,17 @@ use std::{fs, path::Path};
 
 use storyproof_compile::compile_texts;
 use storyproof_diagnostic::{Code, Severity};
-use storyproof_event::{Engine, code, json};
+use storyproof_event::{Command, Engine, code, json};
 use storyproof_export::{Export, export};
-use storyproof_project::{Place, Project, sample::Sample};
+use storyproof_project::{Need, Place, Project, sample::Sample};
 use tempfile::TempDir;
 
 /// An inn with a host, a chest and a door, and a road.
 fn project(engine: Engine) -> TempDir {
+    project_with(engine, |_| {})
+}
+
+fn project_with(engine: Engine, add: impl FnOnce(&mut Sample)) -> TempDir {
     let (mut sample, folder) = (Sample::new(engine), tempfile::tempdir().unwrap());
     sample.map("inn", &["....", "...."]);
     sample.map("road", &[".."]);
@@ -18,13 +22,18 @@ fn project(engine: Engine) -> TempDir {
         sample.event(1, name, (x, 0)).page();
     }
     sample.event(1, "Cat", (3, 1)).page().does(code::WAIT, json!([7]));
+    add(&mut sample);
     sample.write(folder.path()).unwrap();
     folder
 }
 
 fn run(folder: &Path, story: &str, manifest: &str, force: bool) -> Export {
     let manifest = format!(r#"World(scenes: ["inn", "road"], {manifest})"#);
-    let mut compiled = compile_texts([("story.md", story), ("world.ron", &manifest)]);
+    export_files(folder, &[("story.md", story), ("world.ron", &manifest)], force)
+}
+
+fn export_files(folder: &Path, files: &[(&str, &str)], force: bool) -> Export {
+    let mut compiled = compile_texts(files.iter().copied());
     let world = compiled.world.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
     let done = export(&world, &mut compiled.sources, &Project::read(folder).unwrap(), force);
     done.files.iter().for_each(|(path, bytes)| fs::write(path, bytes).unwrap());
@@ -36,6 +45,11 @@ fn refusals(done: &Export) -> Vec<Code> {
     done.diagnostics.iter().filter(|mistake| mistake.severity == Severity::Error).map(|mistake| mistake.code).collect()
 }
 
+fn rows(folder: &Path, place: Place) -> Vec<Command> {
+    Project::read(folder).unwrap().list(place).unwrap().to_vec()
+}
+
+const HOSTS_PAGE: Place = Place::Page { map: 1, event: 1, page: 1 };
 const HOST: &str = "# Host\n- scene: inn\n## greets\nCome in.\n";
 
 /// The verifier of projects knows the stock engine's rules, so it can say whether exported events do what the story does.
@@ -123,9 +137,92 @@ fn what_the_project_cannot_do_is_refused_and_not_dropped() {
 
 #[test]
 fn a_route_that_meets_a_wall_does_not_freeze_the_game() {
+    for host in [HOST.into(), HOST.replace("## greets", "- event: 1\n## greets")] {
+        let folder = project(Engine::Mv);
+        run(folder.path(), &format!("{host}[Move]: player \"b1\"\n"), "", false);
+        let route = rows(folder.path(), HOSTS_PAGE).into_iter().find(|row| row.code == code::MOVE_ROUTE).unwrap();
+        assert_eq!(route.get(1)["skippable"], true, "{host}");
+    }
+}
+
+#[test]
+fn export_prices_only_the_items_that_it_has_added() {
+    let folder = project_with(Engine::Mv, |sample| sample.item("Potion")["price"] = 50.into());
+    let prices = |price: u32| {
+        let manifest = format!(r#"items: {{"Potion": Item(), "Rope": Item(price: {price})}}"#);
+        run(folder.path(), &format!("{HOST}[Give]: Potion\n[Give]: Rope\n"), &manifest, false);
+        Vec::from_iter(Project::read(folder.path()).unwrap().goods[0].iter().map(|(_, item)| item.price))
+    };
+    assert_eq!([prices(7), prices(8)], [[50, 7], [50, 8]]);
+    let items = folder.path().join("data/Items.json");
+    fs::write(&items, fs::read_to_string(&items).unwrap().replace("\"price\":8", "\"price\":30")).unwrap();
+    assert_eq!(prices(9), [50, 30]);
+}
+
+#[test]
+fn a_number_is_never_given_to_two_things() {
+    let once = HOST.replace("Come in.", "- once\n\nCome in.");
+    let with_song = format!("{once}[Call]: song\n### song\n- common: 1\n\nLa la.\n");
     let folder = project(Engine::Mv);
-    run(folder.path(), &format!("{HOST}[Move]: player \"b1\"\n"), "", false);
-    let project = Project::read(folder.path()).unwrap();
-    let route = project.lists().flat_map(|(_, list)| list).find(|row| row.code == code::MOVE_ROUTE).unwrap();
-    assert_eq!(route.get(1)["skippable"], true);
+    run(folder.path(), &with_song, "", false);
+    assert!(rows(folder.path(), Place::CommonEvent(1)).iter().any(|row| row.text(0) == "La la."));
+
+    let folder = project(Engine::Mv);
+    run(folder.path(), &once, "", false);
+    assert_eq!(refusals(&run(folder.path(), &with_song, "", false)), [Code::CannotExport]);
+}
+
+#[test]
+fn a_common_event_that_would_have_to_end_its_caller_is_copied_into_it() {
+    let folder = project(Engine::Mv);
+    let story = "# Host\n- scene: inn\n## greets\n[Call]: go\nNever.\n### go\n- common: 5\n\n[Chapter]: two\n";
+    let manifest =
+        r#"World(chapters: [Chapter(name: "one", scenes: ["inn"]), Chapter(name: "two", scenes: ["road"])])"#;
+    export_files(folder.path(), &[("story.md", story), ("world.ron", manifest)], false);
+    let codes: Vec<_> = rows(folder.path(), HOSTS_PAGE).iter().map(|row| row.code).collect();
+    assert!(codes.ends_with(&[code::TRANSFER, code::EXIT, code::TEXT, code::TEXT_LINE, code::END]), "{codes:?}");
+}
+
+#[test]
+fn lone_files_do_not_undo_each_other() {
+    let folder = project(Engine::Mv);
+    let export = |name: &str| export_files(folder.path(), &[(name, "## a\n- once\n\nHello.\n")], false).changed;
+    assert!(!export("Host.md").is_empty() && !export("Chest.md").is_empty());
+    assert_eq!(export("Host.md"), []);
+}
+
+#[test]
+fn an_auto_page_tests_needs_and_cannot_sleep() {
+    let folder = project_with(Engine::Mv, |sample| {
+        _ = sample.event(1, "Monk", (0, 1)).page().does(code::SCRIPT, json!(["AUTO:a"]))
+    });
+    let export = |story| export_files(folder.path(), &[("Monk.md", story)], false);
+    assert_eq!(refusals(&export("## a\n[Sleep]: 3s\n")), [Code::CannotExport]);
+    export("## a\n- needs: gold >= 5\n\nBless you.\n");
+    let page = rows(folder.path(), Place::Page { map: 1, event: 5, page: 1 });
+    assert_eq!((page[1].code, json!(page[1].parameters)), (code::IF, json!([7, 5, 0])));
+}
+
+#[test]
+fn a_page_with_conditions_and_no_commands_is_not_deleted() {
+    let folder = project_with(Engine::Mv, |sample| {
+        let mut event = sample.event(1, "Box", (0, 1));
+        event.page();
+        event.page().needs(&[Need::Switch(1)]);
+    });
+    assert_eq!(refusals(&run(folder.path(), &HOST.replace("Host", "Box"), "", false)), [Code::ChangedInEditor]);
+}
+
+#[test]
+fn the_lock_is_one_file_however_the_project_is_named_and_is_written_again_if_it_was_not() {
+    let (game, folder) = (project(Engine::Mv), tempfile::tempdir().unwrap());
+    let www = folder.path().join("www");
+    fs::create_dir(&www).unwrap();
+    fs::rename(game.path().join("data"), www.join("data")).unwrap();
+    for (path, words) in [(folder.path(), "One."), (&www, "Two."), (&www.join("data"), "Three.")] {
+        assert_eq!(run(path, &HOST.replace("Come in.", words), "", false).changed, [HOSTS_PAGE]);
+    }
+    fs::remove_file(www.join("storyproof.lock")).unwrap();
+    run(&www, &HOST.replace("Come in.", "Three."), "", false);
+    assert_eq!(run(&www, HOST, "", false).changed, [HOSTS_PAGE]);
 }

@@ -35,7 +35,7 @@ fn a_condition_that_nothing_satisfies_is_reported_unless_host_code_might() {
         "# A\n[Set]: n += 1\n- if `lit`\n    Lit.\n- if `n > 3`\n    Many.\n- if `n == 3`\n    Three.",
         &["never-true A.A"; 2],
     );
-    check(fields, "# A\n[121] [1, 1, 0]\n- if `lit and n > 0`\n    Lit.", &[]);
+    check(fields, "# A\n[356] [\"light on\"]\n- if `lit and n > 0`\n    Lit.", &[]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod manifest;
 mod names;
 mod script;
 mod text;

@@ -67,7 +67,8 @@ impl Names {
         let mut taken = Taken::reserving(&["gold"]);
         let mut values = BTreeMap::new();
         for (kind, rows) in project.goods.iter().enumerate() {
-            let named = rows.iter().map(|(id, row)| (Value::Good(kind, id), taken.give(&row.name, GOODS[kind], id)));
+            let named =
+                rows.iter().map(|(id, row)| (Value::Good(kind, id), taken.give(&row.name, Project::GOODS[kind], id)));
             values.extend(named);
         }
         for (id, name) in (0..).zip(&project.system.switches).skip(1) {
@@ -110,7 +111,7 @@ impl Names {
         self.values.get(&value).cloned().unwrap_or_else(|| match value {
             Value::Switch(id) => format!("unlisted switch {id}'"),
             Value::Variable(id) => format!("unlisted variable {id}'"),
-            Value::Good(kind, id) => format!("unlisted {} {id}'", GOODS[kind]),
+            Value::Good(kind, id) => format!("unlisted {} {id}'", Project::GOODS[kind]),
         })
     }
 
@@ -129,5 +130,3 @@ impl Names {
         self.values.range(Value::Switch(0)..).any(|(_, name)| name.len() == words.len() && key(name) == key(words))
     }
 }
-
-const GOODS: [&str; 3] = ["item", "weapon", "armor"];

@@ -299,15 +299,11 @@ impl<'a> Printer<'a> {
             [0, switch, off] => format!("{}{}", negation(off), self.name(Value::Switch(id(switch)?))),
             [1, variable, kind, other, comparison @ 0..=5] => {
                 let other = if kind == 0 { other.to_string() } else { self.name(Value::Variable(id(other)?)) };
-                format!(
-                    "{} {} {other}",
-                    self.name(Value::Variable(id(variable)?)),
-                    ["==", ">=", "<=", ">", "<", "!="][comparison as usize]
-                )
+                format!("{} {} {other}", self.name(Value::Variable(id(variable)?)), query::SIGNS[comparison as usize])
             }
             [2, _, off] => format!("{}self({})", negation(off), command.text(1)),
             [4, actor, 0] => format!("party({})", self.thing(Thing::Actor, actor)?),
-            [7, amount, comparison @ 0..=2] => format!("gold {} {amount}", [">=", "<=", "<"][comparison as usize]),
+            [7, amount, comparison @ 0..=2] => format!("gold {} {amount}", query::GOLD_SIGNS[comparison as usize]),
             [kind @ 8, good] | [kind @ (9 | 10), good, 1] => self.name(Value::Good(kind as usize - 8, id(good)?)),
             [kind @ (9 | 10), good, 0] => {
                 format!("{0} and not equipped({0})", self.name(Value::Good(kind as usize - 8, id(good)?)))

@@ -1,6 +1,6 @@
 //! Lays a project out as files: the manifest, one for each map, and one each for common events and troops.
 
-use std::{collections::BTreeSet, fmt::Write};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use storyproof_compile::MANIFEST;
@@ -9,6 +9,7 @@ use storyproof_event::form;
 use storyproof_project::{Map, Need, Page, Place, Project};
 
 use crate::{
+    manifest::{actor, manifest},
     names::{COMMON_EVENTS, Names, TROOPS, Value, does_something},
     script::{Printer, is_counted},
 };
@@ -71,8 +72,7 @@ impl File<'_> {
     /// A heading with its properties, and the list at `place` under it.
     fn list(&mut self, place: Place, heading: &str, properties: impl FnOnce(&Printer<'_>) -> String) {
         let list = form::essential(self.project.engine, self.project.list(place).unwrap_or_default());
-        let map = if let Place::Page { map, .. } = place { Some(map) } else { None };
-        let (mut printer, start) = (Printer::new(self.project, self.names, &list, map), self.text.len());
+        let (mut printer, start) = (Printer::new(self.project, self.names, &list, place.map()), self.text.len());
         if self.kept_raw.contains(&place) || printer.script().is_none() {
             printer.events();
         }
@@ -117,7 +117,7 @@ impl File<'_> {
     }
 }
 
-fn troop_pages(project: &Project, names: &Names) -> Vec<(u32, u32, String)> {
+pub fn troop_pages(project: &Project, names: &Names) -> Vec<(u32, u32, String)> {
     let pages = project.lists().filter(|(_, list)| does_something(list)).filter_map(|(place, _)| match place {
         Place::Troop { troop, page } => Some((troop, page, format!("{}, page {page}", names.troops[&troop]))),
         _ => None,
@@ -141,73 +141,4 @@ fn properties(printer: &Printer<'_>, names: &Names, page: &Page, number: u32) ->
     };
     let trigger = ["touch", "touch", "auto", "parallel"].get(usize::from(page.trigger).wrapping_sub(1));
     when + &trigger.map_or(String::new(), |trigger| format!("- trigger: {trigger}\n"))
-}
-
-fn actor(names: &Names, id: u32) -> String {
-    names.actors.get(&id).cloned().unwrap_or_else(|| format!("unlisted actor {id}'"))
-}
-
-fn manifest(project: &Project, names: &Names, used: &BTreeSet<Value>) -> String {
-    let mut text = format!("World(\n    title: {:?},\n", project.system.game_title);
-    let mut section = |name: &str, [open, close]: [char; 2], rows: Vec<String>| {
-        if !rows.is_empty() {
-            _ = writeln!(text, "    {name}: {open}\n        {},\n    {close},", rows.join(",\n        "));
-        }
-    };
-    let (list, table) = (['[', ']'], ['{', '}']);
-    let mut maps: Vec<_> = names.maps.iter().collect();
-    maps.sort_by_key(|(id, _)| **id != project.system.start_map_id);
-    section("scenes", list, maps.iter().map(|(_, name)| format!("\"{name}\"")).collect());
-    section("maps", table, names.maps.iter().map(|(id, name)| format!("\"{name}\": {id}")).collect());
-
-    let (mut variables, mut items) = (vec!["\"gold\": Int(max: 99999999)".to_owned()], Vec::new());
-    for &value in used {
-        let name = names.value(value);
-        match value {
-            Value::Switch(id) => variables.push(format!("\"{name}\": Flag(id: {id})")),
-            Value::Variable(id) => variables.push(format!("\"{name}\": Int(id: {id})")),
-            Value::Good(kind, id) => {
-                let price = project.goods[kind]
-                    .get(id)
-                    .filter(|good| good.price > 0)
-                    .map(|good| format!(", price: {}", good.price));
-                items.push(format!(
-                    "\"{name}\": Item(id: {id}{}{})",
-                    ["", ", kind: Weapon", ", kind: Armor"][kind],
-                    price.unwrap_or_default()
-                ));
-            }
-        }
-    }
-    section("variables", table, variables);
-    section("items", table, items);
-
-    let pages = project.maps.values().flat_map(|map| &map.events).flat_map(|event| &event.pages);
-    let awaited = pages
-        .flat_map(|page| page.conditions.needs())
-        .filter_map(|need| if let Need::Actor(id) = need { Some(id) } else { None });
-    let row = |id: u32| {
-        let joined = if project.system.party_members.contains(&id) { ", joined: true" } else { "" };
-        let level = project.actors.get(id).map_or(1, |actor| actor.initial_level.max(1));
-        format!("\"{}\": Actor(id: {id}{joined}, level: {level})", actor(names, id))
-    };
-    section(
-        "actors",
-        table,
-        names.actors.keys().copied().chain(awaited).collect::<BTreeSet<_>>().into_iter().map(row).collect(),
-    );
-
-    let used_by_the_player: BTreeSet<_> =
-        project.goods[0].iter().chain(project.skills.iter()).flat_map(|(_, row)| row.common_events()).collect();
-    let is_entry = |id: u32| {
-        used_by_the_player.contains(&id) || project.common_events.get(id).is_some_and(|event| event.trigger > 0)
-    };
-    let common = names
-        .common_events
-        .iter()
-        .filter(|(id, _)| is_entry(**id))
-        .map(|(_, name)| format!("\"{COMMON_EVENTS}.{name}\""));
-    let troops = troop_pages(project, names).into_iter().map(|(.., heading)| format!("\"{TROOPS}.{heading}\""));
-    section("entries", list, common.chain(troops).collect());
-    text + ")\n"
 }

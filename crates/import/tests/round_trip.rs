@@ -43,6 +43,7 @@ fn sample(engine: Engine, lists: [&[Value]; 2]) -> Sample {
     let mut event = sample.event(1, "Host", (1, 0));
     event.page().runs(lists[0].into());
     event.page().needs(&[Need::Switch(2), Need::SelfSwitch(1)]).runs(lists[1].into());
+    sample.event(1, "Cat", (0, 0)).page().does(code::WAIT, json!([7]));
     sample.common_event("Rest").runs(lists[1].into());
     sample
 }
@@ -69,4 +70,25 @@ proptest! {
         let restored = Project::read(emptied.path()).unwrap();
         prop_assert_eq!(Vec::from_iter(restored.lists()), Vec::from_iter(original.lists()), "{:?}", export.diagnostics);
     }
+}
+
+#[test]
+fn common_commands_are_spelled_out() {
+    let (folder, rows) = (
+        tempfile::tempdir().unwrap(),
+        json!([
+            [code::IF, [0, 2, 0]],
+            [code::TEXT, ["", 0, 0, 2]],
+            [code::TEXT_LINE, ["Welcome back."]],
+            [code::END, []],
+            [code::ELSE, []],
+            [code::GOLD, [1, 0, 5]],
+            [code::END, []],
+            [code::IF_END, []],
+        ]),
+    );
+    sample(Engine::Mv, [rows.as_array().unwrap(), &[]]).write(folder.path()).unwrap();
+    let import = storyproof_import::import(&Project::read(folder.path()).unwrap()).unwrap();
+    let pages = "## page 1\n- if `switch 2`\n    Welcome back.\n- else\n    [Take]: gold 5\n\n## page 2\n- when: switch 2 and self(B)\n";
+    assert!(import.files[0].1.contains(pages), "{}", import.files[0].1);
 }

@@ -7,7 +7,7 @@ use storyproof_syntax::fold;
 
 use crate::{Workspace, place::Places};
 
-const BULLETS: &str = "scene: |trigger: |after: |when: |needs: |otherwise: |name: |portrait: |sprite: |hidden|once|if |else if |else|cancel|win|lose|flee|success|failure";
+const BULLETS: &str = "scene: |trigger: |after: |when: |needs: |otherwise: |name: |portrait: |sprite: |event: |common: |troop: |hidden|once|if |else if |else|loop|cancel|cancelled|win|lose|flee|success|failure";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Wanted {
@@ -42,7 +42,7 @@ fn wanted(line: &str) -> Option<(Wanted, usize)> {
         Some("scene") => (Wanted::Scenes, after(&[":"])?),
         Some("chapter") => (Wanted::Chapters, after(&[":"])?),
         Some("ending") => (Wanted::Endings, after(&[":"])?),
-        Some("trigger") if !start.starts_with('[') => (Wanted::Words("talk|touch|auto"), after(&[":"])?),
+        Some("trigger") if !start.starts_with('[') => (Wanted::Words("talk|touch|auto|parallel"), after(&[":"])?),
         Some("after" | "otherwise" | "jumpto" | "call" | "stage") => (Wanted::Headings, operand?),
         Some("trigger" | "spawn" | "remove" | "sprite" | "move" | "moves" | "balloon" | "animation" | "warp") => {
             (Wanted::Bodies, after(&[":"])?)

@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use storyproof_compile::{Analysis, MANIFEST, Symbol, World, analyse, read_world};
+use storyproof_compile::{Analysis, MANIFEST, Symbol, World, analyse, is_script, read_world};
 use storyproof_diagnostic::{Diagnostic, Severity, Sources, Span};
 use storyproof_report::Report;
 
@@ -23,10 +23,9 @@ pub struct Workspace {
 
 /// The nearest folder above a file that has a manifest, or else the file itself. `None` if it is no part of a story.
 pub fn root_of(path: &Path) -> Option<PathBuf> {
-    let is_story = path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("md"))
-        && !path.file_stem()?.eq_ignore_ascii_case("readme");
-    (is_story || path.ends_with(MANIFEST))
-        .then(|| path.ancestors().skip(1).find(|folder| folder.join(MANIFEST).is_file()).unwrap_or(path).into())
+    let folder = path.ancestors().skip(1).find(|folder| folder.join(MANIFEST).is_file());
+    let inside = path.strip_prefix(folder.or(path.parent())?).ok()?;
+    (is_script(inside) || inside == MANIFEST).then(|| folder.unwrap_or(path).into())
 }
 
 impl Workspace {
@@ -132,5 +131,16 @@ impl Workspace {
         let formatted =
             storyproof_format::format(&self.sources).files.into_iter().filter(|(number, _)| *number == file);
         formatted.map(|(_, text)| json!({"range": self.sources.range(whole), "newText": text})).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_what_the_compiler_reads_belongs_to_a_world() {
+        let world = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join("cli/starter");
+        for (file, belongs) in [("a/b.MD", true), ("world.ron", true), (".old/b.md", false), ("README.md", false)] {
+            assert_eq!(super::root_of(&world.join(file)), belongs.then(|| world.clone()), "{file}");
+        }
     }
 }

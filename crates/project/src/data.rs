@@ -7,7 +7,7 @@ use storyproof_event::{Command, Value};
 use crate::lenient::{self, Rows};
 
 /// The widest and tallest map that is read. The editors allow 256 and 500.
-pub const LARGEST_MAP: u32 = 2000;
+const LARGEST_MAP: u32 = 2000;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -137,6 +137,8 @@ impl Page {
 #[serde(rename_all = "camelCase", default)]
 pub struct Image {
     pub tile_id: u16,
+    #[serde(deserialize_with = "lenient::text")]
+    pub character_name: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -283,7 +285,6 @@ pub struct Usable {
     pub consumable: bool,
     /// 0 always, 1 in battle, 2 from the menu, 3 never.
     pub occasion: u8,
-    pub scope: u8,
     pub effects: Vec<Effect>,
 }
 

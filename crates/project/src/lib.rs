@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+pub mod blank;
 mod data;
 mod document;
 mod folder;
@@ -17,7 +18,7 @@ use storyproof_event::{Command, Engine};
 
 pub use crate::{
     data::*,
-    document::{Document, blank},
+    document::Document,
     folder::{Flaw, Folder, map_file},
     lenient::Rows,
     place::Place,
@@ -87,7 +88,7 @@ impl Project {
             enemies: rows(&folder, "Enemies")?,
             actors: rows(&folder, "Actors")?,
             skills: rows(&folder, "Skills")?,
-            goods: [rows(&folder, GOODS[0])?, rows(&folder, GOODS[1])?, rows(&folder, GOODS[2])?],
+            goods: [rows(&folder, "Items")?, rows(&folder, "Weapons")?, rows(&folder, "Armors")?],
             tilesets: rows(&folder, "Tilesets")?,
             system,
             folder,
@@ -135,6 +136,3 @@ impl Project {
         }
     }
 }
-
-/// The files of [`Project::goods`].
-pub const GOODS: [&str; 3] = ["Items", "Weapons", "Armors"];

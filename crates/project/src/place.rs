@@ -1,6 +1,6 @@
 //! Where in a project a list of commands is, and what the editor calls it.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use crate::{Project, map_file};
 
@@ -17,6 +17,11 @@ impl Place {
     /// The map that it is on, if it is a page.
     pub fn map(self) -> Option<u32> {
         if let Self::Page { map, .. } = self { Some(map) } else { None }
+    }
+
+    /// The map and the event that it is on, if it is a page.
+    pub fn event(self) -> Option<(u32, u32)> {
+        if let Self::Page { map, event, .. } = self { Some((map, event)) } else { None }
     }
 
     /// The data file that holds it, without the extension.
@@ -40,21 +45,10 @@ impl fmt::Display for Place {
     }
 }
 
-impl FromStr for Place {
-    type Err = ();
-
-    fn from_str(text: &str) -> Result<Self, ()> {
-        let number = |digits: &str| digits.trim().parse().map_err(drop);
-        Ok(match text.split('/').collect::<Vec<_>>()[..] {
-            ["common", id] => Self::CommonEvent(number(id)?),
-            ["troop", troop, page] => Self::Troop { troop: number(troop)?, page: number(page)? },
-            [map, event, page] => Self::Page { map: number(map)?, event: number(event)?, page: number(page)? },
-            _ => return Err(()),
-        })
-    }
-}
-
 impl Project {
+    /// What a row of each of the [`goods`](Self::goods) is called.
+    pub const GOODS: [&str; 3] = ["item", "weapon", "armor"];
+
     /// `kind 5 "name"`, as the editor's lists show a row.
     pub fn label(kind: &str, id: u32, name: Option<&str>) -> String {
         match name.map(str::trim).unwrap_or_default() {

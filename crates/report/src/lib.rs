@@ -12,6 +12,7 @@ use std::cmp::Reverse;
 use storyproof_compile::{Compiled, World};
 pub use storyproof_diagnostic::harmless;
 use storyproof_diagnostic::{Diagnostic, Severity, Sources};
+use storyproof_engine::State;
 use storyproof_verify::{Options, Verification};
 
 pub use crate::human::{counted, excerpt};
@@ -27,6 +28,8 @@ pub struct Report {
     pub verification: Option<Verification>,
     /// The world, if it compiled.
     pub world: Option<World>,
+    /// The saved game that the witnesses start from, if they do not start a new one.
+    pub from: Option<State>,
     /// The playthroughs that passed, if any were run.
     pub passed: Vec<String>,
     /// Whether a warning fails the run.
@@ -70,7 +73,7 @@ impl Report {
     pub fn verify(compiled: Compiled, options: &Options<'_>) -> Self {
         let mut verification = compiled.world.as_ref().map(|world| storyproof_verify::verify(world, options));
         let findings = verification.as_mut().map(|verification| std::mem::take(&mut verification.findings));
-        Self::new(compiled, findings.unwrap_or_default(), verification)
+        Self { from: options.from.cloned(), ..Self::new(compiled, findings.unwrap_or_default(), verification) }
     }
 
     fn new(compiled: Compiled, found: Vec<Diagnostic>, verification: Option<Verification>) -> Self {
@@ -91,7 +94,7 @@ impl Report {
             let kind = Some(finding.code).filter(|code| !code.is_unusable());
             (Reverse(finding.severity), kind, finding.witness.is_none().then_some(finding.span))
         });
-        Self { sources, findings, verification, world: None, passed: Vec::new(), denies_warnings: false }
+        Self { sources, findings, verification, world: None, from: None, passed: Vec::new(), denies_warnings: false }
     }
 
     /// A warning that follows from another finding is denied or accepted with that.

@@ -9,6 +9,7 @@ pub enum Doubt {
     /// A script whose answer, or whose effects, are taken both ways.
     Script(Rc<str>),
     Positions,
+    Routes,
     Parallel,
     Battles,
     Numbers,
@@ -23,6 +24,7 @@ impl Doubt {
         match self {
             Self::Command(code) | Self::Script(code) => code,
             Self::Positions => "positions",
+            Self::Routes => "routes",
             Self::Parallel => "parallel events",
             Self::Battles => "battle events",
             Self::Numbers => "numbers",
@@ -37,10 +39,13 @@ impl Doubt {
             Self::Command(_) => "it leaves the story as it is",
             Self::Script(_) => "it can come out either way",
             Self::Positions => {
-                "where it matters how the player or a moving event stands, it can be any way, and a moved event blocks nothing"
+                "where it matters how the player or a moving event stands, it can be any way; a moving event blocks nothing, and events on one tile start one at a time"
             }
+            Self::Routes => "a move route that is waited for and cannot skip is never blocked",
             Self::Parallel => "a parallel event can run, or not yet, at any moment",
-            Self::Battles => "a troop's pages and its skills can run, or not, in any battle",
+            Self::Battles => {
+                "a troop's pages and its skills can run, or not, in any battle, and encounters go on where they are disabled"
+            }
             Self::Numbers => {
                 "a test of the timer, of stats, or of a variable that is worked out from such things can go either way"
             }
@@ -50,7 +55,9 @@ impl Doubt {
             Self::Regions => {
                 "a plugin may let the player across tiles that are painted with a region which no encounter uses"
             }
-            Self::Menu => "an item that is held, and any skill, can be used whenever the player roams",
+            Self::Menu => {
+                "the player can use a held item or any skill, and wear any gear, whenever they roam, even with the menu disabled"
+            }
         }
     }
 

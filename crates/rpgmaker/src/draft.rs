@@ -153,6 +153,12 @@ impl Script {
         self.beacon(Note { doubt: Some(doubt), ..Note::default() });
     }
 
+    pub fn relies_first_on(&mut self, doubt: Doubt) {
+        let rest = std::mem::take(self);
+        self.relies_on(doubt);
+        self.append(rest);
+    }
+
     pub fn when(&mut self, condition: Condition, inside: Self) {
         match condition {
             Known(true) => self.append(inside),
@@ -191,6 +197,11 @@ impl Script {
         let ways: Vec<_> = ways.into_iter().collect();
         let note = Note { doubt: (ways.len() > 1).then(|| doubt.clone()), ..Note::default() };
         self.fork(ways.into_iter().map(|script| (note.clone(), script)).collect());
+    }
+
+    /// The `usual` way, or another that the game may not really allow.
+    pub fn unless(&mut self, doubt: Doubt, usual: Self, other: Self) {
+        self.fork(vec![(Note::default(), usual), (Note { doubt: Some(doubt), ..Note::default() }, other)]);
     }
 
     /// A list for the player to choose from.

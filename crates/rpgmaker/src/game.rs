@@ -30,6 +30,8 @@ pub struct Game<'a> {
     pub worn: BTreeSet<Fact>,
     /// The parallel pages of each map, and under `None` the parallel common events, that can change the story.
     pub parallels: BTreeMap<Option<u32>, Vec<Place>>,
+    /// Which of the menu and encounters some command disables, by that command's code.
+    pub disabled: BTreeSet<u32>,
     with_autoruns: BTreeSet<u32>,
 }
 
@@ -83,7 +85,6 @@ impl<'a> Game<'a> {
         let for_sale = commands().filter(|command| matches!(command.code, code::SHOP | code::SHOP_ROW));
         let has_economy =
             tested.contains(&Fact::Gold) || for_sale.flat_map(survey::changed).any(|(good, _)| tested.contains(&good));
-        let gear = |slot: usize, id: u32| Fact::Good(if slot == 0 { 1 } else { 2 }, id);
         let first_slot = i64::from(project.engine != Engine::Ace);
         let dressed = commands().filter(|command| command.code == code::EQUIPMENT);
         let dressed = dressed.map(|command| gear(usize::from(command.int(1) != first_slot), command.id(2)));
@@ -91,13 +92,16 @@ impl<'a> Game<'a> {
             .actors
             .iter()
             .flat_map(|(_, actor)| actor.equips.iter().enumerate().map(|(slot, &id)| gear(slot, id)));
+        let disabling = commands()
+            .filter(|command| matches!(command.code, code::MENU_ACCESS | code::ENCOUNTERS) && !command.flag(0));
 
         let mut game = Self {
             project,
             manifest,
-            unwound: program::without_recursion(&lists),
+            unwound: crate::recursion::without_recursion(&lists),
             summaries: own.iter().map(whole).collect(),
             worn: worn.chain(dressed).collect(),
+            disabled: disabling.map(|command| command.code).collect(),
             parallels: BTreeMap::new(),
             with_autoruns: BTreeSet::new(),
             lists,
@@ -129,11 +133,30 @@ impl<'a> Game<'a> {
         self.manifest.start.unwrap_or((system.start_map_id, system.start_x, system.start_y))
     }
 
+    /// False for a place beyond the edge of a map that exists.
+    pub fn is_on_its_map(&self, (map, x, y): (u32, i32, i32)) -> bool {
+        self.project.maps.get(&map).is_none_or(|map| self.project.tiles(map).cell(x.into(), y.into()).is_some())
+    }
+
     /// Whether the model has to keep a fact.
     pub fn matters(&self, fact: Fact) -> bool {
-        let is_money = |kind: usize, id| self.project.goods[kind].get(id).is_some_and(|good| good.price > 1);
-        self.tested.contains(&fact)
-            || (self.has_economy && (fact == Fact::Gold || matches!(fact, Fact::Good(kind, id) if is_money(kind, id))))
+        let is_money = || match fact {
+            Fact::Actor(id) => self.worth_of_gear(id) > 0,
+            _ => fact == Fact::Gold || self.price(fact) > 1,
+        };
+        self.tested.contains(&fact) || (self.has_economy && is_money())
+    }
+
+    /// The price of which shops pay half. It is 0 for what they do not buy, such as MV's hidden items.
+    pub fn price(&self, fact: Fact) -> u32 {
+        let Fact::Good(kind, id) = fact else { return 0 };
+        self.project.goods[kind].get(id).filter(|good| kind > 0 || good.itype_id <= 2).map_or(0, |good| good.price)
+    }
+
+    /// What shops pay for the gear that an actor starts with.
+    pub fn worth_of_gear(&self, actor: u32) -> i64 {
+        let equips = self.project.actors.get(actor).into_iter().flat_map(|actor| actor.equips.iter().enumerate());
+        equips.map(|(slot, &id)| i64::from(self.price(gear(slot, id)) / 2)).sum()
     }
 
     /// Whether running a list could change anything that the model keeps.
@@ -170,13 +193,15 @@ impl<'a> Game<'a> {
             Fact::SelfSwitch(letter) => return format!("self switch {}", char::from(b'A' + letter)),
             Fact::Switch(id) => ("switch", id, project.system.switches.get(id as usize)),
             Fact::Variable(id) => ("variable", id, project.system.variables.get(id as usize)),
-            Fact::Good(kind, id) => {
-                (["item", "weapon", "armor"][kind], id, project.goods[kind].get(id).map(|good| &good.name))
-            }
+            Fact::Good(kind, id) => (Project::GOODS[kind], id, project.goods[kind].get(id).map(|good| &good.name)),
             Fact::Actor(id) => ("actor", id, project.actors.get(id).map(|actor| &actor.name)),
         };
         Project::label(kind, id, name.map(String::as_str))
     }
+}
+
+fn gear(slot: usize, id: u32) -> Fact {
+    Fact::Good(if slot == 0 { 1 } else { 2 }, id)
 }
 
 /// Whether `need` holds whenever all of `given` do.

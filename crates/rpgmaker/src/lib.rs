@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod autorun;
 mod doubt;
 mod draft;
 mod game;
@@ -8,6 +9,7 @@ mod lower;
 mod manifest;
 mod model;
 mod program;
+mod recursion;
 mod report;
 mod survey;
 mod terrain;

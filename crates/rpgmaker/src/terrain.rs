@@ -41,6 +41,8 @@ pub struct Terrain<'a> {
     first: Vec<Cell>,
     /// The cells of each area that has more than one.
     members: BTreeMap<Cell, Vec<Cell>>,
+    /// The cells that some event always blocks, unless a command moves it.
+    pub walls: BTreeSet<Cell>,
     /// The areas in which the player can walk, and start or get past some event.
     pub inhabited: BTreeSet<Cell>,
     /// Groups of those that would be one if a region made its tiles passable, as many plugins have it.
@@ -48,7 +50,8 @@ pub struct Terrain<'a> {
 }
 
 pub fn blocks(page: &Page) -> bool {
-    page.priority_type == 1 && !page.through
+    let turns_through_on = || route::steps(&page.move_route).any(|step| step.0 == route::THROUGH_ON);
+    page.priority_type == 1 && !page.through && !(page.move_type == 3 && turns_through_on())
 }
 
 /// The tile that a page lays over the map's own.
@@ -102,6 +105,7 @@ impl<'a> Terrain<'a> {
             standing,
             first: tiles.cells().collect(),
             members: BTreeMap::new(),
+            walls: BTreeSet::new(),
             inhabited: BTreeSet::new(),
             crossings: Vec::new(),
         };
@@ -147,7 +151,7 @@ impl<'a> Terrain<'a> {
             events.iter().any(is_watched) && Way::ALL.into_iter().any(|way| tiles.opens(**cell, way))
         });
         terrain.inhabited.extend(stones.map(|(cell, _)| terrain.first[*cell as usize]));
-        terrain.crossings = terrain.joined_by_regions();
+        (terrain.crossings, terrain.walls) = (terrain.joined_by_regions(), walls);
         terrain
     }
 
@@ -252,90 +256,39 @@ impl<'a> Terrain<'a> {
         Way::ALL.into_iter().any(|way| self.may_step(cell, way).is_some())
     }
 
-    pub fn spot(&self, cell: Cell, way: Way) -> Spot {
-        Spot { map: self.map.id, cell, way, area: self.first[cell as usize], through: false }
+    /// The next cell in a direction, and the one beyond it if that is across a counter.
+    pub fn within_reach(&self, cell: Cell, way: Way) -> [Option<Cell>; 2] {
+        let near = self.tiles.beside(cell, way);
+        [near, near.filter(|&near| self.tiles.is_counter(near)).and_then(|near| self.tiles.beside(near, way))]
     }
 
-    /// Where a route can leave the player, who starts at one of `spots`.
-    pub fn follow(&self, mut spots: BTreeSet<Spot>, route: &storyproof_event::Value) -> BTreeSet<Spot> {
-        let (skips, mut is_fixed) = (route["skippable"] == true, false);
-        for (code, parameters) in route::steps(route) {
-            let number = |position: usize| parameters.get(position).map_or(0, storyproof_event::int);
-            is_fixed = if matches!(code, 35 | 36) { code == 35 } else { is_fixed };
-            let advance = |spot: &Spot, is_forced: bool| -> Vec<Spot> {
-                let facing = |way| Spot { way: if is_fixed { spot.way } else { way }, ..*spot };
-                let step = |from: Cell, way| {
-                    if spot.through || is_forced { self.tiles.beside(from, way) } else { self.may_step(from, way) }
-                };
-                let walk = |to: Option<Cell>, turned: Spot| {
-                    let may_be_blocked = to.is_none_or(|to| {
-                        !spot.through
-                            && self
-                                .standing
-                                .get(&to)
-                                .is_some_and(|events| events.iter().flat_map(|event| &event.pages).any(blocks))
-                    });
-                    to.map(|cell| Spot { cell, ..turned })
-                        .into_iter()
-                        .chain((skips && may_be_blocked).then_some(turned))
-                        .collect::<Vec<_>>()
-                };
-                let ahead = |way| walk(step(spot.cell, way), facing(way));
-                match code {
-                    1..=4 => ahead(Way::ALL[code as usize - 1]),
-                    5..=8 => {
-                        let (across, along) =
-                            ([Way::Right, Way::Left][code as usize % 2], if code < 7 { Way::Down } else { Way::Up });
-                        let by = |first, second| step(step(spot.cell, first)?, second);
-                        walk(by(across, along).or_else(|| by(along, across)), *spot)
-                    }
-                    9 => Way::ALL.into_iter().flat_map(ahead).chain([*spot]).collect(),
-                    12 => ahead(spot.way),
-                    13 => walk(step(spot.cell, spot.way.back()), *spot),
-                    route::JUMP => {
-                        let (x, y) = self.tiles.place(spot.cell);
-                        let way = match [number(0), number(1)] {
-                            [right, down] if right.unsigned_abs() > down.unsigned_abs() => {
-                                if right < 0 {
-                                    Way::Left
-                                } else {
-                                    Way::Right
-                                }
-                            }
-                            [_, 0] => spot.way,
-                            [_, down] => {
-                                if down < 0 {
-                                    Way::Up
-                                } else {
-                                    Way::Down
-                                }
-                            }
-                        };
-                        self.tiles
-                            .cell(x.saturating_add(number(0)), y.saturating_add(number(1)))
-                            .map(|cell| Spot { cell, ..facing(way) })
-                            .into_iter()
-                            .collect()
-                    }
-                    16..=19 => vec![facing(Way::ALL[code as usize - 16])],
-                    20 => vec![facing(spot.way.clockwise())],
-                    21 => vec![facing(spot.way.clockwise().back())],
-                    22 => vec![facing(spot.way.back())],
-                    23 | 24 => Way::ALL.map(facing).into(),
-                    route::THROUGH_ON | route::THROUGH_OFF => {
-                        vec![Spot { through: code == route::THROUGH_ON, ..*spot }]
-                    }
-                    _ => vec![*spot],
-                }
-            };
-            if matches!(code, 1..=14 | 16..=24 | route::THROUGH_ON | route::THROUGH_OFF) {
-                // A step that is blocked from everywhere would freeze the game, so something must have cleared the way.
-                let ways = [false, true]
-                    .into_iter()
-                    .map(|is_forced| spots.iter().flat_map(|spot| advance(spot, is_forced)).collect::<BTreeSet<_>>());
-                spots = ways.into_iter().find(|next| !next.is_empty()).unwrap_or(spots);
-            }
-        }
-        spots
+    /// Whether what starts a page may start another event too, on its cell, or instead, on a counter before it.
+    pub fn has_rival(&self, cell: Cell, event: &Event, page: &Page) -> bool {
+        let counters = Way::ALL
+            .into_iter()
+            .filter_map(|way| self.tiles.beside(cell, way))
+            .filter(|&next| self.tiles.is_counter(next) && page.priority_type == 1 && !self.tiles.is_counter(cell));
+        let others = counters.chain([cell]).filter_map(|cell| self.standing.get(&cell)).flatten();
+        let starts_alike = |other: &Page| {
+            other.trigger < Page::AUTORUN
+                && other.list.len() > 1
+                && (other.priority_type == 1) == (page.priority_type == 1)
+        };
+        others.filter(|other| other.id != event.id).flat_map(|other| &other.pages).any(starts_alike)
+    }
+
+    /// Whether an event walks about where there is no room to pass it.
+    pub fn has_a_walker_in_the_way(&self) -> bool {
+        let walkers =
+            self.map.events.iter().filter(|event| event.pages.iter().any(|page| wanders(page) && blocks(page)));
+        let is_narrow = |cell| {
+            let [down, left, right, up] = Way::ALL.map(|way| self.tiles.step(cell, way).is_some());
+            (down || up) != (left || right)
+        };
+        walkers.filter_map(|event| self.tiles.cell(event.x.into(), event.y.into())).any(is_narrow)
+    }
+
+    pub fn spot(&self, cell: Cell, way: Way) -> Spot {
+        Spot { map: self.map.id, cell, way, area: self.first[cell as usize], through: false }
     }
 }

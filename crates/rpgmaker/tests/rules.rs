@@ -142,7 +142,8 @@ fn troops_items_and_parallel_events_can_open_the_way() {
     troop.troop_page().does(code::SWITCHES, opens.clone());
     troop.event(1, "Slime", (0, 1)).page().does(code::BATTLE, json!([0, 1, false, false]));
     item.common_event("Ring").does(code::SWITCHES, opens.clone());
-    item.item("Bell")["effects"] = json!([{"code": 44, "dataId": 1}]);
+    let bell = item.item("Bell");
+    (bell["effects"], bell["occasion"]) = (json!([{"code": 44, "dataId": 1}]), 0.into());
     item.event(1, "Shelf", (0, 1)).page().does(code::ITEMS, json!([1, 0, 0, 1]));
     parallel.event(1, "Clock", (1, 1)).page().with("trigger", Page::PARALLEL).does(code::SWITCHES, opens);
     for sample in [troop, item, parallel] {

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod atomic;
 mod capture;
 mod file;
 mod format;
@@ -7,7 +8,8 @@ mod restore;
 mod spot;
 
 pub use crate::{
-    file::{SaveError, write_all_atomically, write_atomically},
+    atomic::{write_all_atomically, write_atomically},
+    file::SaveError,
     format::{SAVE_VERSION, Save},
     restore::{Lost, Restored},
 };

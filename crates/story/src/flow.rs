@@ -63,12 +63,19 @@ impl Story {
         }
         runners
     }
-}
 
-impl Story {
     /// The instructions of a heading's script, or of its [`Stage::recap`], given the first.
     pub fn script_from(&self, start: Pc) -> impl Iterator<Item = Pc> + Clone {
         let script = move |pc| (self.heading_at(pc), self.site(pc).recap);
         (start.0..self.code.len() as u32).map(Pc).take_while(move |&pc| script(pc) == script(start))
+    }
+
+    /// For each mark, whether it is one that `is_picked` or lies inside one.
+    pub fn marks_within(&self, is_picked: impl Fn(&Mark) -> bool) -> Vec<bool> {
+        let mut is_within = Vec::<bool>::with_capacity(self.marks.len());
+        for mark in &self.marks {
+            is_within.push(is_picked(mark) || mark.parent.is_some_and(|parent| is_within[parent.index()]));
+        }
+        is_within
     }
 }

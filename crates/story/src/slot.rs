@@ -125,6 +125,16 @@ pub enum Table {
     Level,
 }
 
+impl Table {
+    /// What the player can hold, in the order in which RPG Maker numbers the kinds.
+    pub const GOODS: [Self; 3] = [Self::Item, Self::Weapon, Self::Armor];
+
+    /// Its position in [`GOODS`](Self::GOODS), if it is there.
+    pub fn kind_of_good(self) -> Option<usize> {
+        Self::GOODS.iter().position(|table| *table == self)
+    }
+}
+
 impl Numbered {
     /// What it is called where neither the manifest nor a label names it.
     pub fn plain_name(self) -> String {

@@ -34,6 +34,8 @@ pub enum Strategy {
         /// Whether guided play is used.
         guided: bool,
     },
+    /// For tests too: with no guided play, and listing each slice first, as the proofs do on worlds of many rooms.
+    Listed,
 }
 
 /// How to verify, and when to give up.
@@ -149,14 +151,14 @@ fn decide(
 ) -> Evidence {
     match strategy {
         Strategy::Explicit => return explicit::decide(story, start, limits),
-        Strategy::Symbolic { guided } => return proof::decide(story, start, guided, content, limits),
+        Strategy::Symbolic { .. } | Strategy::Listed => return proof::decide(story, start, strategy, content, limits),
         Strategy::Auto => {}
     }
     if let Some(evidence) = explicit::decide_if_within(story, start, &limits.with_memory(SMALL_WORLD_BYTES)) {
         return evidence;
     }
     // Enumeration has no blind spots, so it gets the rest of the time for whatever the proofs leave open.
-    let proved = proof::decide(story, start, true, content, limits);
+    let proved = proof::decide(story, start, strategy, content, limits);
     if proved.undecided.is_empty() || content.is_some() || limits.check_time().is_err() {
         return proved;
     }

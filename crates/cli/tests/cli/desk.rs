@@ -3,6 +3,8 @@
 use std::fs;
 
 use serde_json::Value;
+use storyproof_engine::{Input, State, step};
+use storyproof_save::Save;
 
 use crate::{folder_with, run};
 
@@ -96,4 +98,20 @@ fn a_translation_is_checked_and_played_however_it_was_saved() {
     let (code, text) = run("translate w --lang zh");
     assert!(code == 2 && text.contains("save it as UTF-8") && text.contains("zh.po:2"), "{text}");
     assert_eq!(run("play w --lang fr").0, 2);
+}
+
+#[test]
+fn a_report_from_a_save_is_replayed_from_that_save() {
+    let story = b"# Hole\n- scene: a\n\n[Scene]: b\n# Door\n- scene: b\n\nOut at last.\n[Ending]: e\n";
+    let manifest = br#"World(scenes: ["a", "b"], endings: ["e"])"#;
+    let folder = folder_with(&[("a.md", story), ("world.ron", manifest)]);
+    let story = storyproof_compile::compile_path(folder.path()).world.unwrap().story;
+    let mut game = State::new(&story, 0);
+    for input in [Input::Continue, Input::Talk(story.body("Hole").unwrap())] {
+        _ = step(&story, &mut game, input, &mut ());
+    }
+    Save::of(&story, &game).write(folder.path().join("in.save")).unwrap();
+    assert_eq!(Save::read(folder.path().join("in.save")).unwrap(), Save::of(&story, &game));
+    assert_eq!(run(folder.path(), &["report", ".", "--from", "in.save"]).0, 0);
+    assert!(fs::read_to_string(folder.path().join("report.html")).unwrap().contains(r#"["speech","","Out at last."]"#));
 }

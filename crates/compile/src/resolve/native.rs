@@ -198,7 +198,7 @@ impl Resolver<'_> {
             }
             code::GOLD => self.gain_or_lose(VariableId::GOLD, &command.parameters, source)?,
             code::ITEMS..=code::ARMORS => {
-                let table = [Table::Item, Table::Weapon, Table::Armor][(command.code - code::ITEMS) as usize];
+                let table = Table::GOODS[(command.code - code::ITEMS) as usize];
                 let item = self.by_number(table, command.int(0), source)?;
                 self.gain_or_lose(item, &command.parameters[1..], source)?
             }
@@ -269,9 +269,7 @@ impl Resolver<'_> {
             _ if divides => return None,
             [1, id, ..] => self.value_of(Table::Variable, id, source)?,
             [2, least, most, ..] => return self.roll(variable, operator, least.min(most)..=least.max(most), source),
-            [3, kind @ 0..=2, id, ..] => {
-                self.value_of([Table::Item, Table::Weapon, Table::Armor][kind as usize], id, source)?
-            }
+            [3, kind @ 0..=2, id, ..] => self.value_of(Table::GOODS[kind as usize], id, source)?,
             [3, 3, actor, 0] => self.value_of(Table::Level, actor, source)?,
             _ if query::operand("$gold").as_deref() == Some(operand) => {
                 self.story.add(Expr::Slot(self.story[VariableId::GOLD].slot))

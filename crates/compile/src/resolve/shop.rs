@@ -17,7 +17,7 @@ pub fn cells(row: Fragment<'_>) -> Vec<Fragment<'_>> {
 /// The item that a row `kind|id|name|price` names, and its label.
 pub fn numbered_good<'s>(cells: &[Fragment<'s>]) -> Option<(Numbered, Fragment<'s>)> {
     let [kind, id, label, _] = *cells else { return None };
-    let table = *[Table::Item, Table::Weapon, Table::Armor].get(kind.number::<usize>()?)?;
+    let table = *Table::GOODS.get(kind.number::<usize>()?)?;
     Some((Numbered { table, id: id.number()? }, label))
 }
 

@@ -23,7 +23,13 @@ impl Exporter<'_, '_> {
             Instr::Take(variable, amount) => self.gain(variable, amount, true),
             Instr::SetSelf(letter, on) => self.put_slot(story[runner].self_switch(letter), on.into()),
             Instr::Return => self.stop(),
-            Instr::Stage(stage) => self.make_current(stage),
+            Instr::Stage(stage) => {
+                if self.targets.is_marked(story, story[stage].body) {
+                    let message = "an `AUTO:` page runs when its own conditions say, whatever its body's stage is";
+                    self.warn(message, "turn on a switch that the page waits for");
+                }
+                self.make_current(stage);
+            }
             Instr::Trigger(target) => self.enqueue(target.or(runner)),
             Instr::Scene(scene) => self.go_to_scene(scene),
             Instr::Spawn(target, scene) => self.place_body(target.or(runner), Presence::Present, scene),
@@ -32,6 +38,9 @@ impl Exporter<'_, '_> {
             Instr::Erase => self
                 .where_it_stands(runner, &mut |this, _| this.put_slot(story[runner].presence, Presence::Erased as i64)),
             Instr::Sleep(time) => {
+                if self.targets.is_marked(story, runner) {
+                    self.require_event(runner);
+                }
                 let (frames, sleep) = (super::cue::frames(Millis(time.into())), self.sleep(runner));
                 self.put(sleep, frames);
             }
@@ -272,7 +281,7 @@ impl Exporter<'_, '_> {
     fn require_event(&mut self, body: BodyId) {
         if !self.styles[body.index()].is_managed {
             let message = format!(
-                "only `AUTO:` pages use `{}`, so export cannot show, hide or trigger it",
+                "only `AUTO:` pages use `{}`, so export cannot show, hide or trigger it, or make it sleep",
                 self.story[body].name
             );
             self.refuse(

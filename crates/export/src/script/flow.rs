@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use storyproof_compile::model::{Branch, Step, StepKind, walk};
 use storyproof_event::{code, json};
+use storyproof_project::Place;
 use storyproof_story::*;
 
 use super::Exporter;
@@ -152,12 +153,36 @@ impl<'a> Exporter<'a, '_> {
     }
 
     fn is_common(&self, heading: MarkId) -> bool {
-        self.world.bindings.common_events.contains_key(&heading)
+        let id = self.world.bindings.common_events.get(&heading);
+        id.is_some_and(|&id| self.is_imported(Place::CommonEvent(id)) || self.stands_alone(heading))
+    }
+
+    /// Whether a heading does the same whoever calls it. A common event cannot end its caller's run, and does not know
+    /// which body began it, so any other heading is copied to where it is called.
+    fn stands_alone(&self, heading: MarkId) -> bool {
+        let (mut pending, mut met, mut is_alone) =
+            (vec![heading], BTreeSet::from([heading]), !self.reads_self_switches);
+        while let Some(heading) = pending.pop() {
+            walk(self.scripts[&heading], &mut |step| match step.kind {
+                StepKind::Jump(to, _) | StepKind::Call(to) => pending.extend(met.insert(to).then_some(to)),
+                StepKind::Do(
+                    Instr::Trigger(target) | Instr::Spawn(target, _) | Instr::Remove(target) | Instr::Sprite(target, _),
+                ) => {
+                    is_alone &= target != Target::Runner;
+                }
+                StepKind::JumpBack(_)
+                | StepKind::Do(
+                    Instr::Chapter(_) | Instr::Erase | Instr::Sleep(_) | Instr::SetSelf(..) | Instr::Cue(_),
+                ) => is_alone = false,
+                _ => {}
+            });
+        }
+        is_alone
     }
 
     pub(super) fn call(&mut self, heading: MarkId) {
         let within = self.frame().heading;
-        match self.world.bindings.common_events.get(&heading) {
+        match self.world.bindings.common_events.get(&heading).filter(|_| self.is_common(heading)) {
             Some(id) => self.emit(code::COMMON_EVENT, json!([id])),
             None if self.calls_by_jump(self.span, within) => self.jump(heading, None),
             None => self.run(heading),

@@ -18,7 +18,7 @@ use storyproof_compile::{
 };
 use storyproof_diagnostic::{Code, Diagnostic};
 use storyproof_event::{Command, Engine, Value, code, form, json};
-use storyproof_project::Project;
+use storyproof_project::{Place, Project};
 use storyproof_story::*;
 
 use self::{flow::Frame, text::Window};
@@ -27,10 +27,10 @@ pub use self::{
     value::{Operand, Test},
 };
 use crate::{
-    List,
+    Ledger, List,
     numbers::{self, Numbers},
-    pages::Style,
-    targets::Targets,
+    style::Style,
+    targets::{Home, Targets},
 };
 
 /// The most rows in one list.
@@ -52,6 +52,8 @@ pub struct Exporter<'a, 't> {
     pub project: &'a Project,
     pub engine: Engine,
     pub targets: &'t Targets,
+    /// The record of the world's import, which is empty if it was written by hand; `None` while it is being imported.
+    pub origin: Option<&'t Ledger>,
     pub numbers: Numbers<'a>,
     /// For each body.
     pub styles: Vec<Style>,
@@ -61,6 +63,7 @@ pub struct Exporter<'a, 't> {
     scripts: BTreeMap<MarkId, &'a [Step]>,
     /// The slots that some condition reads.
     pub read: BTreeSet<SlotId>,
+    reads_self_switches: bool,
 
     pub setting: Setting,
     /// The line being written.
@@ -83,6 +86,7 @@ impl<'a, 't> Exporter<'a, 't> {
         world: &'a World,
         project: &'a Project,
         targets: &'t Targets,
+        origin: Option<&'t Ledger>,
         numbers: Numbers<'a>,
         diagnostics: Vec<Diagnostic>,
     ) -> Self {
@@ -94,12 +98,14 @@ impl<'a, 't> Exporter<'a, 't> {
             project,
             engine: project.engine,
             targets,
+            origin,
             numbers,
             styles: Vec::new(),
             upkeep: None,
             diagnostics,
             scripts: world.scripts.iter().map(|script| (script.heading, &script.steps[..])).collect(),
             read: slots.chain(story.stages.iter().filter_map(|stage| stage.once)).collect(),
+            reads_self_switches: story.exprs.iter().any(|expr| matches!(expr, Expr::SelfSwitch(_))),
             setting: Setting::default(),
             span: Span::default(),
             rows: Vec::new(),
@@ -111,6 +117,15 @@ impl<'a, 't> Exporter<'a, 't> {
             pool: String::new(),
             temporaries: 0,
         }
+    }
+
+    pub fn is_imported(&self, place: Place) -> bool {
+        self.origin.is_none_or(|origin| origin.lists.contains_key(&place.to_string()))
+    }
+
+    pub fn is_an_imported_event(&self, body: BodyId) -> bool {
+        let is_imported = |home: &Home| self.is_imported(Place::Page { map: home.map, event: home.event, page: 1 });
+        self.world.bindings.events.contains_key(&body) && self.targets.homes[body.index()].iter().any(is_imported)
     }
 
     pub fn finish(self) -> (Numbers<'a>, Vec<Diagnostic>) {

@@ -165,8 +165,7 @@ impl<'a> Exporter<'a, '_> {
         }
         for (position, &(item, price)) in shop.goods.iter().enumerate() {
             let (table, number) = self.numbers.of(item);
-            let kind =
-                [Table::Weapon, Table::Armor].iter().position(|known| *known == table).map_or(0, |kind| kind + 1);
+            let kind = table.kind_of_good().unwrap_or(0);
             let is_listed = self.world.bindings.list_prices.contains(&(id, item))
                 && self.price_in_database(item).is_none_or(|own| own == price);
             let (mode, price) = if is_listed { (0, 0) } else { (1, price) };
@@ -206,7 +205,7 @@ impl<'a> Exporter<'a, '_> {
     /// The price of an item that the editor keeps, as opposed to one that export does.
     fn price_in_database(&mut self, item: VariableId) -> Option<u32> {
         let (table, id) = self.numbers.of(item);
-        let goods = [Table::Item, Table::Weapon, Table::Armor].iter().position(|known| *known == table)?;
+        let goods = table.kind_of_good()?;
         self.project.goods[goods]
             .get(id)
             .map(|row| row.price)

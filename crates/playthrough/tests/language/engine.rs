@@ -112,7 +112,7 @@ fn a_compiled_story_loads_as_it_was_unless_it_is_damaged_or_of_another_version()
     bytes[100] ^= 1;
     assert_eq!(Story::from_bytes(&bytes), Err(LoadError::Damaged("checksum")));
     bytes[8] += 1;
-    assert!(Story::from_bytes(&bytes).unwrap_err().to_string().ends_with("this engine reads format 1; rebuild it"));
+    assert!(Story::from_bytes(&bytes).unwrap_err().to_string().ends_with("this engine reads format 2; rebuild it"));
 }
 
 proptest! {

@@ -21,7 +21,12 @@ impl Report {
             (&self.sources, self.world.as_ref().map(|world| &world.story), Default::default());
         let verification = self.verification.as_ref().unwrap_or(&nothing);
         let witness = |position: usize, steps: &Option<Vec<String>>, culprit| {
-            Some(replay::steps(self.world.as_ref().filter(|_| position < MOST_REPLAYED), steps.as_ref()?, culprit))
+            Some(replay::steps(
+                self.world.as_ref().filter(|_| position < MOST_REPLAYED),
+                self.from.as_ref(),
+                steps.as_ref()?,
+                culprit,
+            ))
         };
         let endings = verification.endings.iter().enumerate();
         let endings = endings.map(|(position, ending)| json!({"name": ending.name, "reachable": ending.reachable, "steps": witness(position, &ending.witness, None)}));
@@ -69,10 +74,7 @@ impl Report {
             .filter(|finding| finding.code == Code::DeadContent)
             .map(|finding| finding.span)
             .collect();
-        let mut is_dead = Vec::<bool>::new();
-        story.marks.iter().for_each(|mark| {
-            is_dead.push(spans.contains(&mark.span) || mark.parent.is_some_and(|parent| is_dead[parent.index()]))
-        });
+        let is_dead = story.marks_within(|mark| spans.contains(&mark.span));
         let sites = story.sites.iter().filter(|site| is_dead[site.mark.index()]).map(|site| site.span);
         sites.chain(spans).map(|span| (span.file, self.sources.line(span))).collect()
     }

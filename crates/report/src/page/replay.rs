@@ -70,11 +70,12 @@ impl Sink for Scribe<'_> {
 }
 
 /// The start, and then each step. The fatal one is the last that runs the `culprit`'s line, or else the very last.
-pub fn steps(world: Option<&World>, actions: &[String], culprit: Option<Span>) -> Vec<Step> {
+pub fn steps(world: Option<&World>, from: Option<&State>, actions: &[String], culprit: Option<Span>) -> Vec<Step> {
     let names = ["the start"].into_iter().chain(actions.iter().map(String::as_str));
     let mut steps: Vec<_> = names.map(|action| Step { action: action.into(), ..Step::default() }).collect();
     if let Some(world @ World { story, .. }) = world {
-        let (state, mut scribe) = (State::new(story, 0), Scribe { story, step: Step::default(), culprit });
+        let (state, mut scribe) =
+            (from.cloned().unwrap_or_else(|| State::new(story, 0)), Scribe { story, step: Step::default(), culprit });
         scribe.change("(scene)", story[state.scene(story)].name.clone());
         story
             .ids()

@@ -50,11 +50,8 @@ impl<'a> Lowerer<'a> {
             };
             let mut branch = spoils.take().unwrap_or_default();
             branch.append(inside);
-            script.nest(
-                bullet.into(),
-                Note { doubt: (code == code::IF_ESCAPE && !command.flag(2)).then_some(Doubt::Battles), ..note },
-                branch,
-            );
+            let is_doubtful = aborts && (code != code::IF_ESCAPE || !command.flag(2));
+            script.nest(bullet.into(), Note { doubt: is_doubtful.then_some(Doubt::Battles), ..note }, branch);
             exit = State::join(exit, after);
         }
         exit
@@ -123,6 +120,10 @@ impl<'a> Lowerer<'a> {
                 };
                 let is_first =
                     !turns_on_the_fight && data.span < 2 && when.turn_valid && when.turn_a == 0 && when.turn_b == 0;
+                // One that runs at each moment may keep the others, and the battle, from going on.
+                if data.span == 2 && data.list.len() > 1 {
+                    script.relies_on(Doubt::Battles);
+                }
                 lists.push((Place::Troop { troop: id, page }, is_due, is_first));
             }
         }

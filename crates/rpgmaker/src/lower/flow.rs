@@ -13,7 +13,8 @@ use crate::{
     doubt::Doubt,
     draft::{Condition, Content, Note, Passage, Script, Words},
     manifest::Ending,
-    program::{ENTER, List, OPAQUE},
+    program::{List, OPAQUE},
+    recursion::ENTER,
     survey::{self, Fact},
 };
 
@@ -167,10 +168,7 @@ impl<'a> Lowerer<'a> {
             let (mut goes_on, mut either) = (Script::default(), self.set(Key::Phase(place), 0));
             goes_on.push(Words::Jump(row), true);
             // It starts over if its page has been inactive in between.
-            either.fork(vec![
-                (Note::default(), goes_on),
-                (Note { doubt: Some(Doubt::Parallel), ..Note::default() }, Script::default()),
-            ]);
+            either.unless(Doubt::Parallel, goes_on, Script::default());
             start.when(self.compare(Key::Phase(place), "==", row as i64), either);
         }
         if !self.game.unwound.contains_key(&place)
@@ -228,7 +226,7 @@ impl<'a> Lowerer<'a> {
         let maps = state.map().map(Some).into_iter().chain([None]);
         let parallels = maps.filter_map(|map| game.parallels.get(&map)).flatten().copied();
         for place in parallels.filter(|&place| matters(self, place)).collect::<Vec<_>>() {
-            let event = if let Place::Page { map, event, .. } = place { Some((map, event)) } else { None };
+            let event = place.event();
             let (turn, exit) = self.list(
                 place,
                 event,
@@ -237,10 +235,7 @@ impl<'a> Lowerer<'a> {
             );
             if turn.acts() {
                 let mut either = Script::default();
-                either.fork(vec![
-                    (Note::default(), turn),
-                    (Note { doubt: Some(Doubt::Parallel), ..Note::default() }, Script::default()),
-                ]);
+                either.unless(Doubt::Parallel, turn, Script::default());
                 script.when(self.is_due(place), either);
                 state.values.retain(|id, _| {
                     !game.summaries[&place].writes.contains(&Fact::Variable(*id)) || !self.known.carried.contains(id)
@@ -364,10 +359,22 @@ impl<'a> Lowerer<'a> {
             };
             self.meanwhile(&mut state, script, would_miss_it);
         }
+        if let (Mode::Main | Mode::Shared, code::IF, Some((fact, _))) =
+            (run.mode, command.code, survey::tested(command))
+            && state.has_acted
+            && list[..at].iter().any(survey::waits)
+        {
+            // A parallel event that this list has started may have answered during a wait.
+            let answers = |this: &Self, place| {
+                this.informs(place, [fact]) && this.informs(run.place, this.game.watched_by(place))
+            };
+            self.meanwhile(&mut state, script, answers);
+        }
         let target = match command.code {
             code::IF => return self.branches(run, at, state, script),
             code::CHOICES => return self.choices(run, at, state, script),
             code::BATTLE => return self.battle(run, at, state, script),
+            code::MOVE_ROUTE => return self.route(run, at, state, script),
             code::TRANSFER => return self.transfer(run, command, state, script),
             code::COMMON_EVENT => {
                 let event = run
@@ -420,7 +427,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => {
                 self.change(run.event, command, &mut state, script);
-                self.displace(run.event, command, &mut state, script);
+                self.displace(run.event, command, &state, script);
             }
         }
         Some(state)
@@ -430,7 +437,7 @@ impl<'a> Lowerer<'a> {
         let list = &run.list.commands;
         let otherwise =
             Some(form::after_block(list, at)).filter(|&row| list.get(row).is_some_and(|row| row.code == code::ELSE));
-        let (test, [if_true, if_false]) = self.test(run.event, &list[at], state);
+        let (test, [if_true, if_false]) = self.test(run.event, &list[at], state, script);
         let can_be = |truth: bool| !matches!(test, Test::Exact(Condition::Known(known)) if known != truth);
         let then = can_be(true).then(|| self.block(run, at, if_true));
         let otherwise = can_be(false).then(|| match otherwise {

@@ -7,6 +7,8 @@ mod battle;
 mod flow;
 mod moves;
 mod names;
+mod routes;
+mod shop;
 mod values;
 
 use std::{
@@ -24,6 +26,7 @@ pub use self::{
 use crate::{
     draft::{Passage, Script, Words},
     game::Game,
+    program::Origin,
     survey::Fact,
     terrain::{Area, Spot, Terrain},
 };
@@ -135,6 +138,8 @@ pub struct Lowerer<'a> {
     pub keys: BTreeMap<Key, String>,
     /// The name of each area that the model mentions.
     pub scenes: BTreeMap<Area, String>,
+    /// The routes that walk the player into something, and wait for ever.
+    pub blocked: BTreeSet<Origin>,
     /// The switches that each map's parallel events read, and under `None` those that common ones do.
     watched: BTreeMap<Option<u32>, BTreeSet<u32>>,
 }
@@ -146,8 +151,21 @@ impl<'a> Lowerer<'a> {
         };
         let watched =
             game.parallels.iter().map(|(map, places)| (*map, places.iter().flat_map(watches).collect())).collect();
-        let (terrains, passages, numbers, calls, depth, keys, scenes) = Default::default();
-        Self { game, known, learned: known.clone(), terrains, passages, numbers, calls, depth, keys, scenes, watched }
+        let (terrains, passages, numbers, calls, depth, keys, scenes, blocked) = Default::default();
+        Self {
+            game,
+            known,
+            learned: known.clone(),
+            terrains,
+            passages,
+            numbers,
+            calls,
+            depth,
+            keys,
+            scenes,
+            blocked,
+            watched,
+        }
     }
 
     pub fn terrain(&mut self, map: u32) -> Rc<Terrain<'a>> {

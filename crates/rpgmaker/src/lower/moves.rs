@@ -1,9 +1,6 @@
-//! Transfers and routes: where they leave the player, and what they do to events.
+//! Transfers, and what commands do to events.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    rc::Rc,
-};
+use std::{collections::BTreeSet, rc::Rc};
 
 use storyproof_event::{Command, code, route};
 use storyproof_project::{Place, Way};
@@ -31,24 +28,7 @@ impl<'a> Lowerer<'a> {
         self.game.project.maps.get(&id.0)?.event(id.1).map(|_| id)
     }
 
-    /// Each way in which the player may stand, with every cell of an area that is only roughly known.
-    pub fn exact_spots(&mut self, state: &State) -> BTreeSet<Spot> {
-        if !state.is_rough {
-            return (*state.spots).clone();
-        }
-        let (areas, mut spots): (BTreeSet<_>, _) =
-            (state.spots.iter().map(|&spot| (spot.area(), spot.through)).collect(), BTreeSet::new());
-        for ((map, first), through) in areas {
-            spots.extend(
-                self.terrain(map)
-                    .cells(first)
-                    .flat_map(|cell| Way::ALL.map(|way| Spot { map, cell, way, area: first, through })),
-            );
-        }
-        spots
-    }
-
-    fn go(&mut self, areas: &BTreeSet<Area>, doubt: &Doubt) -> Script {
+    pub(super) fn go(&mut self, areas: &BTreeSet<Area>, doubt: &Doubt) -> Script {
         let (ways, mut script): (Vec<_>, _) =
             (areas.iter().map(|&area| format!("[Scene]: {}", self.scene(area)).into()).collect(), Script::default());
         script.guess(doubt, ways);
@@ -60,12 +40,11 @@ impl<'a> Lowerer<'a> {
         self.set(Key::Flag(event, flag), true)
     }
 
-    /// Writes a command that moves or erases someone.
-    pub(super) fn displace(&mut self, own: Option<EventId>, command: &Command, state: &mut State, script: &mut Script) {
+    /// Writes a command that moves or erases an event.
+    pub(super) fn displace(&mut self, own: Option<EventId>, command: &Command, state: &State, script: &mut Script) {
         let (target, route) = (self.target(own, command.int(0), state), command.get(1));
         let has_step = |wanted: u32| route::steps(route).any(|step| step.0 == wanted);
         match (command.code, target) {
-            (code::MOVE_ROUTE, _) if command.int(0) < 0 => self.walk_player(route, state, script),
             (code::ERASE_EVENT, Some(event)) => script.append(self.raise(event, Flag::Erased)),
             (REMOVE, Some(event)) => script.append(self.raise(event, Flag::Removed)),
             (code::MOVE_ROUTE, Some(event)) if survey::displaces(route) => {
@@ -102,45 +81,6 @@ impl<'a> Lowerer<'a> {
     pub fn may_obstruct(&self, event: EventId) -> bool {
         let pages = self.game.project.maps[&event.0].event(event.1).into_iter().flat_map(|event| &event.pages);
         self.known.moved.contains_key(&event) && pages.into_iter().any(blocks)
-    }
-
-    fn walk_player(&mut self, route: &storyproof_event::Value, state: &mut State, script: &mut Script) {
-        let passes = route::steps(route).any(|step| matches!(step.0, route::THROUGH_ON | route::THROUGH_OFF));
-        // From a place that is only roughly known, plain steps lead nowhere that the player could not walk to.
-        let is_bound = survey::keeps_to_the_tiles(route) && state.spots.iter().all(|spot| !spot.through);
-        if state.is_rough && (is_bound || !(passes || survey::displaces(route))) {
-            return;
-        }
-        let starts = if survey::displaces(route) { self.exact_spots(state) } else { (*state.spots).clone() };
-        let mut by_area = BTreeMap::<Area, BTreeSet<Spot>>::new();
-        starts.into_iter().for_each(|spot| _ = by_area.entry(spot.area()).or_default().insert(spot));
-        let (mut ends, mut ways, mut is_doubtful) = (BTreeSet::new(), Vec::new(), false);
-        for (from, starts) in by_area {
-            let terrain = self.terrain(from.0);
-            let found = terrain.follow(starts, route).into_iter().map(|spot| (spot, terrain.area(spot.cell).1));
-            // A start that is only a guess, and from which the route leads to nothing, is not one that it was made for.
-            let (likely, unlikely): (Vec<_>, Vec<_>) =
-                found.partition(|&(_, area)| state.is_sure || area == from.1 || terrain.inhabited.contains(&area));
-            is_doubtful |= !unlikely.is_empty();
-            let unlikely = unlikely.into_iter().map(|(spot, _)| spot).filter(|spot| spot.through || likely.is_empty());
-            let found: BTreeSet<_> = likely.iter().map(|&(spot, area)| Spot { area, ..spot }).chain(unlikely).collect();
-            ways.push((from, found.iter().map(|spot| spot.area()).collect::<BTreeSet<_>>()));
-            ends.extend(found);
-        }
-        if is_doubtful {
-            script.relies_on(Doubt::Positions);
-        }
-        let (is_one_place, mut bullet) = (ways.len() == 1, "- if");
-        for (from, to) in ways.into_iter().filter(|(from, to)| !to.iter().eq([from])) {
-            let (go, test) = (self.go(&to, &Doubt::Positions), format!("{bullet} scene({})", self.scene(from)));
-            if is_one_place {
-                script.append(go)
-            } else {
-                script.nest(test, Default::default(), go)
-            }
-            bullet = "- else if";
-        }
-        (state.spots, state.is_rough) = (Rc::new(ends), state.is_rough && !survey::displaces(route));
     }
 
     /// The numbers that a variable may hold. `None` if there is no telling.
@@ -192,6 +132,10 @@ impl<'a> Lowerer<'a> {
             return None;
         }
         let is_told = maps.is_some();
+        for &map in maps.iter().flatten().filter(|map| !exists(map)) {
+            let is_it = self.compare(Key::Fact(Fact::Variable(command.id(1))), "==", map);
+            script.when(is_it, self.set(Key::Crash, "1 / 0"));
+        }
         let maps: BTreeSet<u32> = maps.map_or(project.maps.keys().copied().collect(), |maps| {
             maps.iter().filter(|map| exists(map)).map(|&map| map as u32).collect()
         });
@@ -230,6 +174,12 @@ impl<'a> Lowerer<'a> {
                     .map(|(cell, way)| Spot { through, ..terrain.spot(cell, way) }),
             );
             let mut arrival = self.leave(&state, map);
+            if places
+                .as_ref()
+                .is_some_and(|(xs, ys)| xs.iter().any(|&x| ys.iter().any(|&y| terrain.tiles.cell(x, y).is_none())))
+            {
+                arrival.relies_on(Doubt::Positions);
+            }
             arrival.append(self.go(&cells.iter().map(|&cell| terrain.area(cell)).collect(), &Doubt::Positions));
             arrival.append(self.reach_ending(|ending| ending == Ending::Map(map)));
             arrivals.extend((!cells.is_empty()).then_some((map, arrival)));

@@ -31,6 +31,10 @@ pub enum Key {
     Ran(Place),
     /// The game has waited since an autorun began.
     Waited,
+    /// The gear that an actor starts with has been sold.
+    Stripped(u32),
+    /// The gear that is being tested is worn, and so not held.
+    Worn,
     /// Which ending has been reached, from 1.
     Ended,
     /// Divided by zero where the engine would stop with an error.
@@ -49,7 +53,8 @@ impl Lowerer<'_> {
             Key::Flag((map, event), flag) => format!("{map}/{event} {flag:?}").to_lowercase(),
             Key::Phase(place) => format!("progress of {place}"),
             Key::Ran(place) => format!("{place} has run"),
-            Key::Waited | Key::Ended | Key::Crash => format!("{key:?}").to_lowercase(),
+            Key::Stripped(actor) => format!("gear of actor {actor} sold"),
+            Key::Worn | Key::Waited | Key::Ended | Key::Crash => format!("{key:?}").to_lowercase(),
         };
         format!("\"{}\"", self.keys.entry(key).or_insert_with(name))
     }

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use storyproof_event::{Command, Engine, code};
+use storyproof_event::{Command, Engine, code, query};
 use storyproof_project::Way;
 
 use super::{EventId, Key, Known, Lowerer, State};
@@ -20,7 +20,6 @@ use crate::{
 const MOST_FACES: i64 = 32;
 /// The verifier computes exactly with a variable that has no more values than this.
 const NARROW: i64 = 100;
-const SIGNS: [&str; 6] = ["==", ">=", "<=", ">", "<", "!="];
 
 pub enum Test {
     Exact(Condition),
@@ -45,8 +44,14 @@ impl Lowerer<'_> {
     }
 
     /// A Conditional Branch's test, and what is known if it holds and if it does not.
-    pub(super) fn test(&mut self, event: Option<EventId>, command: &Command, state: State) -> (Test, [State; 2]) {
-        let comparison = |position| command.id(position) as usize % SIGNS.len();
+    pub(super) fn test(
+        &mut self,
+        event: Option<EventId>,
+        command: &Command,
+        state: State,
+        script: &mut Script,
+    ) -> (Test, [State; 2]) {
+        let comparison = |position| command.id(position) as usize % query::SIGNS.len();
         let test = match (survey::tested(command), command.int(0)) {
             (Some((Fact::Variable(id), _)), _) => {
                 let right = if command.flag(2) {
@@ -62,17 +67,23 @@ impl Lowerer<'_> {
                     (Some(Known::Copy(fact)), Some(Known::Number(right)))
                         if !command.flag(2) || !matches!(fact, Fact::Variable(_)) =>
                     {
-                        Test::Exact(self.compare(Key::Fact(fact), SIGNS[comparison(4)], right))
+                        Test::Exact(self.compare(Key::Fact(fact), query::SIGNS[comparison(4)], right))
                     }
                     _ => Test::Doubtful(Doubt::Numbers),
                 }
             }
             (Some((Fact::Gold, _)), _) => Test::Exact(self.compare(
                 Key::Fact(Fact::Gold),
-                [">=", "<=", "<"][command.id(2) as usize % 3],
+                query::GOLD_SIGNS[command.id(2) as usize % 3],
                 command.int(1),
             )),
             (Some((fact, _)), _) if self.game.worn.contains(&fact) => Test::Doubtful(Doubt::Menu),
+            (Some((gear @ Fact::Good(1.., _), _)), _) if !command.flag(2) => {
+                let (is_held, mut either) = (self.is(Key::Fact(gear)), Script::default());
+                either.unless(Doubt::Menu, self.set(Key::Worn, false), self.set(Key::Worn, true));
+                script.when(is_held.clone(), either);
+                Test::Exact(Condition::all([is_held, !self.is(Key::Worn)]))
+            }
             (Some((fact, when_on)), _) => {
                 let is_on = match (fact, event) {
                     (Fact::SelfSwitch(letter), Some(event)) => Some(self.is(Key::SelfSwitch(event, letter))),
@@ -126,7 +137,12 @@ impl Lowerer<'_> {
                     } else {
                         Some(Known::Number(command.int(first + 2)))
                     };
-                    script.append(self.gain(fact, amount, command.flag(first)));
+                    let change = self.gain(fact, amount, command.flag(first));
+                    let spares_the_worn = matches!(fact, Fact::Good(1.., _)) && command.flag(1) && !command.flag(4);
+                    match spares_the_worn && game.tested.contains(&fact) {
+                        true => script.unless(Doubt::Menu, change, Script::default()),
+                        false => script.append(change),
+                    }
                 }
                 Fact::SelfSwitch(letter) => {
                     let event = if command.parameters.len() > 2 { Some((command.id(2), command.id(3))) } else { event };
@@ -344,7 +360,12 @@ impl Lowerer<'_> {
             let is_named = is_pick
                 && self.game.tested.contains(&item)
                 && self.game.usages.get(&id).is_some_and(|usage| usage.thresholds.contains(&face));
-            if is_named {
+            let listed = if self.game.project.engine == Engine::Ace || !command.flag(1) { 2 } else { command.id(1) };
+            if is_named
+                && self.game.project.goods[0].get(face as u32).is_none_or(|item| u32::from(item.itype_id) != listed)
+            {
+                continue;
+            } else if is_named {
                 inside.act(format!("- {}", self.name(Key::Fact(item))));
             }
             inside.append(self.store(id, face));
@@ -353,26 +374,5 @@ impl Lowerer<'_> {
         }
         script.offer(options);
         script
-    }
-
-    pub(super) fn shop(&mut self, rows: &[Command], state: &mut State, script: &mut Script) {
-        let game = self.game;
-        let mut goods = std::collections::BTreeMap::new();
-        for row in rows {
-            let (kind, id) = (row.id(0) as usize % 3, row.id(1));
-            let price = game.project.goods[kind].get(id).map(|good| if row.flag(2) { row.id(3) } else { good.price });
-            // A good that decides nothing is still a way to be rid of gold.
-            if let Some(price) = price.filter(|_| game.has_economy) {
-                goods
-                    .entry(Fact::Good(kind, id))
-                    .and_modify(|least: &mut u32| *least = price.min(*least))
-                    .or_insert(price);
-            }
-        }
-        script.act("");
-        script.act(if rows[0].flag(4) { "| Shop (buy only) | Price |" } else { "| Shop | Price |" });
-        goods.into_iter().for_each(|(good, price)| script.act(format!("| {} | {price} |", self.name(Key::Fact(good)))));
-        script.act("");
-        Self::forget_copies(state, |fact| !matches!(fact, Fact::Variable(_)));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use storyproof_event::code;
 use storyproof_project::{Cell, Event, Page, Place, Way};
 
 use super::{Body, Builder, Stage};
@@ -95,7 +96,7 @@ impl<'a> Builder<'a> {
 
     /// The script for a list that the player or the engine starts.
     pub(super) fn run(&mut self, place: Place, mode: Mode, state: State) -> Script {
-        let event = if let Place::Page { map, event, .. } = place { Some((map, event)) } else { None };
+        let event = place.event();
         let (mut script, exit) = self.lowerer.list(place, event, mode, &state);
         if let Some(exit) = exit {
             let wakes = exit.map() != state.map() || state.map().is_some_and(|map| self.wakes_autoruns(place, map));
@@ -126,10 +127,9 @@ impl<'a> Builder<'a> {
 
     /// Each way in which the player can stand as they start a page from within an area, and when they can.
     fn approaches(&mut self, terrain: &Terrain<'a>, area: Area, cell: Cell, page: &Page) -> Vec<(Condition, Spot)> {
-        let (tiles, mut found) = (terrain.tiles, Vec::new());
+        let mut found = Vec::new();
         for way in Way::ALL {
-            let near = tiles.beside(cell, way.back());
-            let far = near.filter(|&near| tiles.is_counter(near)).and_then(|near| tiles.beside(near, way.back()));
+            let [near, far] = terrain.within_reach(cell, way.back());
             let stands = match (page.priority_type, page.trigger) {
                 (1, _) => [near, far],
                 (_, Page::ACTION) => [Some(cell), None],
@@ -200,6 +200,9 @@ impl<'a> Builder<'a> {
             script.append(self.run(place, Mode::Main, self.anywhere_in(area)));
             ways.push((when, script));
         }
+        for (_, script) in ways.iter_mut().filter(|_| home.is_some_and(|cell| terrain.has_rival(cell, event, page))) {
+            script.relies_first_on(Doubt::Positions);
+        }
         ways
     }
 
@@ -242,7 +245,7 @@ impl<'a> Builder<'a> {
                 std::mem::take(&mut is_new[cell as usize])
             });
             let near = cells.into_iter().flat_map(|cell| {
-                Way::ALL.into_iter().filter_map(move |way| terrain.tiles.beside(cell, way)).chain([cell])
+                Way::ALL.into_iter().flat_map(move |way| terrain.within_reach(cell, way)).flatten().chain([cell])
             });
             let mut is_near = vec![false; is_new.len()];
             near.map(|cell| terrain.area(cell).1)
@@ -264,6 +267,9 @@ impl<'a> Builder<'a> {
         let has_room = terrain.cells(area.1).nth(1).is_some();
         let fight = |troop: u32| {
             let (mut state, mut script) = (self.anywhere_in(area), Script::default());
+            if self.lowerer.game.disabled.contains(&code::ENCOUNTERS) {
+                script.relies_on(Doubt::Battles);
+            }
             let (spoils, _) = self.lowerer.fight(&[troop], &mut state, &mut script);
             script.nest("- win".into(), Note::default(), spoils);
             self.land(&state, None, state.has_acted);

@@ -3,92 +3,15 @@
 //! The engine runs the first one that is due. One that ends with no wait lets the later ones run in the same frame;
 //! one that has waited is due again before them.
 
-use storyproof_event::{Command, code, route};
-use storyproof_project::{CommonEvent, Page, Place};
+use storyproof_event::{code, route};
+use storyproof_project::Place;
 
 use super::{Body, Builder, Stage, areas::body_name};
 use crate::{
-    doubt::Doubt,
     draft::{Condition, Note, Script},
-    game::Game,
     lower::{Flag, Key, Mode, State},
-    program::{OPAQUE, REMOVE},
-    survey::{self, Fact},
     terrain::Area,
 };
-
-impl Game<'_> {
-    /// The autoruns that can run on a map, in the order in which the engine looks at them.
-    pub fn autoruns(&self, map: u32) -> Vec<Place> {
-        let pages = self.project.maps[&map].events.iter().flat_map(|event| {
-            let autoruns = (1..).zip(&event.pages).filter(|(_, page)| page.trigger == Page::AUTORUN);
-            autoruns.map(move |(page, _)| Place::Page { map, event: event.id, page })
-        });
-        let common = self.project.common_events.iter().filter(|(_, event)| event.trigger == CommonEvent::AUTORUN);
-        pages
-            .chain(common.map(|(id, _)| Place::CommonEvent(id)))
-            .filter(|place| self.lists.contains_key(place))
-            .collect()
-    }
-
-    /// What decides whether a list is due.
-    fn deciders(&self, place: Place) -> Vec<Fact> {
-        match place {
-            Place::Page { map, event, page } => {
-                let pages = self.project.maps[&map]
-                    .event(event)
-                    .into_iter()
-                    .flat_map(|event| &event.pages[page as usize - 1..]);
-                pages.flat_map(|page| page.conditions.needs()).map(Fact::from).collect()
-            }
-            Place::CommonEvent(id) => {
-                Vec::from_iter(self.project.common_events.get(id).map(|event| Fact::Switch(event.switch_id)))
-            }
-            Place::Troop { .. } => Vec::new(),
-        }
-    }
-
-    /// Whether every way through a list takes a frame or more.
-    fn surely_waits(&self, place: Place) -> bool {
-        let mut certain = self.lists[&place]
-            .commands
-            .iter()
-            .take_while(|row| !matches!(row.code, code::EXIT | code::JUMP | code::BREAK));
-        certain.any(|row| row.indent == 0 && survey::waits(row))
-    }
-
-    /// What a list waits for or tests.
-    pub fn watched_by(&self, place: Place) -> impl Iterator<Item = Fact> {
-        self.deciders(place).into_iter().chain(self.summaries[&place].reads.iter().copied())
-    }
-
-    /// The rows of a list and of all that it calls.
-    fn rows_run_by(&self, place: Place) -> impl Iterator<Item = (&Command, &Option<Doubt>)> {
-        let called = self.summaries[&place].called.iter().filter_map(|&id| self.lists.get(&Place::CommonEvent(id)));
-        [&self.lists[&place]].into_iter().chain(called).flat_map(|list| list.commands.iter().zip(&list.doubts))
-    }
-
-    /// Whether an autorun has some command that could keep it from starting again.
-    fn may_stop_itself(&self, place: Place) -> bool {
-        let summary = &self.summaries[&place];
-        let erases_it = |(command, _): (&Command, _)| {
-            let is_its_own = !command.flag(0) || matches!(place, Place::Page { event, .. } if event == command.id(0));
-            matches!(command.code, code::ERASE_EVENT | REMOVE) && is_its_own
-        };
-        summary.leaves
-            || self.rows_run_by(place).any(erases_it)
-            || self.deciders(place).iter().any(|fact| summary.writes.contains(fact))
-    }
-
-    /// The code in an autorun that has no other way to stop itself.
-    pub fn stoppers(&self, place: Place) -> Vec<&Doubt> {
-        let code = self
-            .rows_run_by(place)
-            .filter(|(command, _)| command.code == OPAQUE)
-            .filter_map(|(_, doubt)| doubt.as_ref());
-        if self.may_stop_itself(place) { Vec::new() } else { code.collect() }
-    }
-}
 
 impl Builder<'_> {
     /// Whether some autorun of a map turns on how the player stands, and whether one turns Through off for them.

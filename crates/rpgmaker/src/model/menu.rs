@@ -1,5 +1,6 @@
 //! What can start on any map: items, skills and parallel common events.
 
+use storyproof_event::{Engine, code};
 use storyproof_project::{CommonEvent, Place, Usable};
 
 use super::{Body, Builder};
@@ -43,8 +44,10 @@ impl Builder<'_> {
         let items = project.goods[0].iter().map(|(id, item)| (Some(Fact::Good(0, id)), format!("item {id}"), item));
         let skills = project.skills.iter().map(|(id, skill)| (None, format!("skill {id}"), skill));
         for (item, name, usable) in items.chain(skills).filter(|(.., usable)| usable.occasion != NEVER) {
+            // Before MZ there is room for one reserved common event, so the last takes the place of the others.
+            let lost = if project.engine == Engine::Mz { 0 } else { usable.common_events().count().saturating_sub(1) };
             let (called, idle): (Vec<_>, Vec<_>) =
-                usable.common_events().map(Place::CommonEvent).partition(|&place| game.acts(place));
+                usable.common_events().skip(lost).map(Place::CommonEvent).partition(|&place| game.acts(place));
             self.unasked.extend(idle);
             let is_used_up =
                 usable.consumable && item.is_some_and(|item| game.tested.contains(&item)) && !usable.effects.is_empty();
@@ -63,7 +66,8 @@ impl Builder<'_> {
     fn usage(&mut self, item: Option<Fact>, usable: &Usable, called: &[Place], state: &State) -> Script {
         let (mut script, mut used) = (Script::default(), Script::default());
         // Only a call of a common event is sure to have some effect, and so to be allowed.
-        if item.is_none() || usable.occasion == IN_BATTLE || usable.common_events().next().is_none() {
+        let is_sure = item.is_some() && usable.occasion != IN_BATTLE && usable.common_events().next().is_some();
+        if !is_sure || self.lowerer.game.disabled.contains(&code::MENU_ACCESS) {
             used.relies_on(Doubt::Menu);
         }
         if let Some(item) = item.filter(|_| usable.consumable) {

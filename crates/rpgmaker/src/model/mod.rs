@@ -14,6 +14,7 @@ use crate::{
     draft::{Condition, Note, Script},
     game::Game,
     lower::{Key, Lessons, Lowerer, State},
+    program::Origin,
     survey::Fact,
     terrain::{Area, Spot},
 };
@@ -30,6 +31,10 @@ pub struct Model {
     pub parallels: BTreeSet<String>,
     /// The flags that say that an event which blocks the way has been moved.
     pub obstructions: Vec<String>,
+    /// Whether some event walks about where it cannot be passed.
+    pub has_a_walker_in_the_way: bool,
+    /// The routes that walk the player into something, and wait for ever.
+    pub blocked: BTreeSet<Origin>,
 }
 
 struct Stage {

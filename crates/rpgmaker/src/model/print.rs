@@ -129,12 +129,15 @@ impl Builder<'_> {
             "World(\nscenes: [\n{scenes}],\ngates: [\n{gates}],\nvariables: {{\n{variables}}},\nitems: {{\n{items}}},\n\
              entries: [\n{entries}],\nendings: [{endings}],\n)\n"
         );
+        let maps: BTreeSet<_> = self.lowerer.scenes.keys().map(|area| area.0).collect();
+        let has_a_walker_in_the_way = maps.iter().any(|&map| self.lowerer.terrain(map).has_a_walker_in_the_way());
         let is_in_the_way =
             |key: &Key| matches!(*key, Key::Flag(event, Flag::Moved) if self.lowerer.may_obstruct(event));
         Model {
             compiled: compile_texts([("model.md", page.text.as_str()), (MANIFEST, manifest.as_str())]),
             notes: page.notes,
-            maps: self.lowerer.scenes.keys().map(|area| area.0).collect(),
+            maps,
+            has_a_walker_in_the_way,
             obstructions: self
                 .lowerer
                 .keys
@@ -142,6 +145,7 @@ impl Builder<'_> {
                 .filter(|(key, _)| is_in_the_way(key))
                 .map(|(_, name)| name.clone())
                 .collect(),
+            blocked: self.lowerer.blocked,
             unasked: self.unasked,
             parallels,
         }
@@ -154,13 +158,10 @@ impl Builder<'_> {
         for (key, name) in &self.lowerer.keys {
             let declaration = match *key {
                 Key::Fact(Fact::Gold) => continue,
-                Key::Fact(Fact::Good(kind, id)) => {
-                    let price = game.project.goods[kind].get(id).filter(|good| game.has_economy && good.price > 0);
-                    _ = writeln!(
-                        items,
-                        "\"{name}\": Item({}),",
-                        price.map_or(String::new(), |good| format!("price: {}", good.price))
-                    );
+                Key::Fact(good @ Fact::Good(..)) => {
+                    let price =
+                        Some(game.price(good)).filter(|&price| price > 0).map(|price| format!("price: {price}"));
+                    _ = writeln!(items, "\"{name}\": Item({}),", price.unwrap_or_default());
                     continue;
                 }
                 Key::Fact(Fact::Actor(id)) => {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use storyproof_diagnostic::{Code, Diagnostic};
-use storyproof_event::{Command, code, form};
+use storyproof_event::{Command, code, form, query};
 use storyproof_project::{Need, Place};
 
 use super::{Reporter, lints::Sources};
@@ -181,7 +181,7 @@ impl Game<'_> {
             Some((command, code::IF, is_then, Some((fact, when_on)))) => {
                 let test = match fact {
                     Fact::Variable(_) => {
-                        let sign = ["==", ">=", "<=", ">", "<", "!="][command.id(4) as usize % 6];
+                        let sign = query::SIGNS[command.id(4) as usize % 6];
                         format!(
                             "{sign} {}",
                             if command.flag(2) {
@@ -191,7 +191,7 @@ impl Game<'_> {
                             }
                         )
                     }
-                    Fact::Gold => format!("{} {}", [">=", "<=", "<"][command.id(2) as usize % 3], command.int(1)),
+                    Fact::Gold => format!("{} {}", query::GOLD_SIGNS[command.id(2) as usize % 3], command.int(1)),
                     Fact::Good(..) => "is held".into(),
                     Fact::Actor(_) => "is in the party".into(),
                     _ => if when_on { "is ON" } else { "is OFF" }.into(),
@@ -202,7 +202,7 @@ impl Game<'_> {
                 format!(
                     "{} \"If {}\"",
                     if is_then { "the branch" } else { "the Else of" },
-                    storyproof_event::query::print_condition(&command.parameters)
+                    query::print_condition(&command.parameters)
                 )
             }
             Some((_, code::CHOICES | code::WHEN_CANCEL, ..)) => "a branch of Show Choices".into(),
@@ -335,7 +335,8 @@ impl Reporter<'_> {
                 let finding =
                     self.about_map(Code::DeadContent, map, format!("no play enters {}", project.describe_map(map)));
                 let help = format!(
-                    "transfer the player there; if the game starts elsewhere, give that as `start` in {}; a map that is only a folder or a plugin's store of events needs neither",
+                    "transfer the player there; if the game does not really start on {}, give its `start` in {}; a map that is only a folder or a plugin's store of events needs neither",
+                    project.describe_map(game.start().0),
                     crate::MANIFEST
                 );
                 return finding.help(help);
@@ -344,12 +345,12 @@ impl Reporter<'_> {
         let (name, awaited) = (project.describe(content.place), game.awaited(content));
         let awaited = super::lints::some(&awaited.into_iter().map(|fact| game.describe(fact)).collect::<Vec<_>>());
         let (message, help) = match (content.branch, content.place, hider(game, content.place)) {
-            (Some(_), ..) => (format!("no play takes {} in {name}", game.describe_branch(content)), "no play comes to it with that so".into()),
+            (Some(_), ..) => (format!("no play takes {} in {name}", game.describe_branch(content)), "whenever a play comes to the test, it goes the other way".into()),
             (.., Some(later)) => (
                 format!("{name} is never active, because page {later} is whenever its conditions hold"),
                 "the engine takes the last page whose conditions hold: move this one after it, or give that one a condition".into(),
             ),
-            _ if !awaited.is_empty() => (format!("no play runs {name}"), format!("it waits for {awaited}, and no play comes to it with that so and no later page active")),
+            _ if !awaited.is_empty() => (format!("no play runs {name}"), format!("it waits for {awaited}, and whenever that holds, it is out of reach or a later page is active")),
             (_, Place::Page { .. }, _) => (format!("no play runs {name}"), "the player cannot get to it while it is active; look at the tiles and the events around it".into()),
             _ => (format!("no play runs {name}"), "nothing that can happen leads to it".into()),
         };

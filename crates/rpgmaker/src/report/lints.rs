@@ -115,6 +115,11 @@ impl Reporter<'_> {
         let has_code = game.summaries.values().any(|summary| summary.has_code);
         for ((fact, _), places) in waiting {
             let (code, what, help) = match fact {
+                Fact::Switch(_) | Fact::Variable(_) if !game.can_write(fact) => (
+                    Code::NeverSet,
+                    "is beyond the editor's list, so the engine never changes it",
+                    "raise the list's maximum in the editor",
+                ),
                 Fact::Good(..) => {
                     (Code::NeverGiven, "is never given, sold or dropped", "give it to the player somewhere")
                 }
@@ -130,10 +135,12 @@ impl Reporter<'_> {
             let is_lost = |place: &&Place| {
                 dead.content.keys().any(|content| content.place == **place && game.awaited(*content).contains(&fact))
             };
-            let lost = if dead.is_whole { places.iter().filter(is_lost).count() } else { 0 };
             let names: Vec<_> = places.iter().map(|&place| project.describe(place)).collect();
-            let lost =
-                if lost > 0 { format!(", so {lost} of these cannot run, or not in full") } else { String::new() };
+            let lost = if dead.is_whole && places.iter().any(|place| is_lost(&place)) {
+                "; what waits for it never runs"
+            } else {
+                ""
+            };
             let message = format!("{} {what}, but is tested by {}{lost}", game.describe(fact), some(&names));
             let help = if has_code {
                 format!("{help}; if a script or a plugin does, say so under `commands` in {}", crate::MANIFEST)
@@ -159,6 +166,17 @@ impl Reporter<'_> {
                         project.folder.name(&map_file(command.id(1)))
                     )
                 }
+                code::TRANSFER
+                    if !command.flag(0)
+                        && !game.is_on_its_map((command.id(1), command.int(2) as i32, command.int(3) as i32)) =>
+                {
+                    format!(
+                        "transfers to {}, {}, outside {}, where the player cannot move",
+                        command.int(2),
+                        command.int(3),
+                        project.describe_map(command.id(1))
+                    )
+                }
                 code::COMMON_EVENT if project.common_events.get(command.id(0)).is_none() => {
                     format!("calls common event {}, which does not exist, so nothing happens", command.int(0))
                 }
@@ -176,6 +194,13 @@ impl Reporter<'_> {
                     self.at(Code::MissingTarget, origin.place, format!("{} {problem}", project.describe(origin.place)));
                 self.findings.push(finding.help("open the command in the editor and choose its target again"));
             }
+        }
+        let (map, x, y) = game.start();
+        if !game.is_on_its_map((map, x, y)) {
+            let message =
+                format!("the player starts at {x}, {y}, outside {}, and cannot move", project.describe_map(map));
+            let finding = self.about_map(Code::MissingTarget, map, message);
+            self.findings.push(finding.help("set the starting position again in the editor"));
         }
         for &map in project.absent_maps.keys() {
             let message = format!(

@@ -2,6 +2,7 @@
 
 mod dead;
 mod endings;
+mod freezes;
 mod lints;
 mod witness;
 
@@ -115,11 +116,8 @@ impl<'a> Reporter<'a> {
             .into_iter()
             .partition(|finding| finding.code == Code::DeadContent);
 
-        let (dead_lines, mut is_dead) =
-            (BTreeSet::from_iter(dead_lines.iter().map(|dead| dead.span)), Vec::<bool>::new());
-        for mark in &story.marks {
-            is_dead.push(dead_lines.contains(&mark.span) || mark.parent.is_some_and(|parent| is_dead[parent.index()]));
-        }
+        let dead_lines = BTreeSet::from_iter(dead_lines.iter().map(|dead| dead.span));
+        let is_dead = story.marks_within(|mark| dead_lines.contains(&mark.span));
         let live =
             story.ids::<MarkId>().filter(|mark| !is_dead[mark.index()]).filter_map(|mark| built.note_of(mark)?.content);
         let live = live.filter(|content| !unasked.contains(&content.place));
@@ -132,7 +130,10 @@ impl<'a> Reporter<'a> {
         if self.game.parallels.keys().any(is_on_a_live_map) {
             doubts.entry(&Doubt::Parallel).or_default();
         }
-        if !model.obstructions.is_empty() {
+        if !model.obstructions.is_empty()
+            || model.has_a_walker_in_the_way
+            || !self.game.is_on_its_map(self.game.start())
+        {
             doubts.entry(&Doubt::Positions).or_default();
         }
 
@@ -141,7 +142,9 @@ impl<'a> Reporter<'a> {
             doubts.keys().filter(|doubt| matches!(doubt, Doubt::Command(_))).map(|&doubt| doubt.clone()).collect();
         let replayer = Replayer::new(built, self.game.manifest, *options);
         problems.into_iter().for_each(|problem| self.report_problem(&replayer, problem, &unseen));
-        self.report_unstopped(&dead);
+        for (doubt, origin) in self.report_freezes(model, &dead) {
+            doubts.insert(doubt, Some(origin));
+        }
         self.report_dead(&dead);
         self.suggest_endings(&dead);
 
@@ -160,6 +163,10 @@ impl<'a> Reporter<'a> {
             }
             reason.truncate(reason.find(", or else").unwrap_or(reason.len()));
         }
+        // One piece of code is one line of the manifest.
+        let scripts: Vec<_> =
+            doubts.keys().filter_map(|doubt| if let Doubt::Script(code) = doubt { Some(code) } else { None }).collect();
+        doubts.retain(|doubt, _| !matches!(doubt, Doubt::Command(code) if scripts.contains(&code)));
         verification.assumptions = doubts.into_iter().map(|(doubt, origin)| self.assumption(doubt, origin)).collect();
         verification.manifest = crate::MANIFEST;
         Some(verification)
@@ -285,26 +292,5 @@ impl<'a> Reporter<'a> {
         };
         self.findings.retain(|other| !is_outdone(other));
         self.findings.push(Diagnostic { witness, folded: problem.folded, ..finding.help(help) });
-    }
-
-    /// The model lets code stop an autorun that nothing else does, so that what lies beyond is looked at too.
-    fn report_unstopped(&mut self, dead: &Dead) {
-        let (game, mut seen) = (self.game, BTreeSet::new());
-        for place in game.project.maps.keys().flat_map(|&map| game.autoruns(map)).filter(|&place| seen.insert(place)) {
-            let code = game.stoppers(place);
-            if !code.is_empty() && dead.holding(Origin { place, row: 0 }).is_none() {
-                let message = format!(
-                    "the autorun at {} has no command that stops it, and would freeze the game",
-                    game.project.describe(place)
-                );
-                let mut finding = self.at(Code::EffectLoop, place, message);
-                self.excuse(&mut finding, code.into_iter().rev().cloned());
-                let help = format!(
-                    "if that stops it, say so under `commands` in {}, with `Erase(0)`, `Remove(0)` or `GameOver`",
-                    crate::MANIFEST
-                );
-                self.findings.push(finding.help(help));
-            }
-        }
     }
 }

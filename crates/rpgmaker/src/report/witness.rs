@@ -244,7 +244,10 @@ impl<'m> Replayer<'m> {
             .collect();
         looping.sort_unstable();
         looping.dedup();
-        let passed = self.doubts_of(play.recent.iter().rev().chain(&play.marks).copied());
+        // A route that is blocked after all freezes the game, which is no better.
+        let passed = self
+            .doubts_of(play.recent.iter().rev().chain(&play.marks).copied())
+            .filter(|doubt| *doubt != Doubt::Routes);
         // What can only go more ways than it does in the game cannot be what shuts the player in.
         let ahead = self.doubts_of(beyond.into_iter()).filter(|doubt| matches!(doubt, Doubt::Command(_)));
         let scene = &story[play.state.scene(story)].name;

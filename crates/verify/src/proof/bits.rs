@@ -88,6 +88,12 @@ impl Bits {
         (bit < VALUE_LEVELS).then_some((((level - 1) / STRIDE) as Var, bit))
     }
 
+    /// The levels of the wanted variables that have a slot, lowest first.
+    pub fn levels_of(&self, is_wanted: impl Fn(Var) -> bool) -> impl Iterator<Item = Level> {
+        let vars = (0..self.len()).filter(move |&var| is_wanted(var) && self.slot(var).is_some());
+        vars.flat_map(|var| (0..self.width(var)).map(move |bit| Self::level(var, bit)))
+    }
+
     /// The spare levels from just above a variable upwards.
     pub fn spare_levels(var: Var) -> impl Iterator<Item = Level> {
         (var as Level * STRIDE + 1..).filter(|&level| Self::at(level).is_none())

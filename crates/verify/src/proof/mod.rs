@@ -11,6 +11,7 @@ mod coverage;
 mod dead_end;
 mod diagram;
 mod ground;
+mod listing;
 mod model;
 mod path;
 mod play;
@@ -44,6 +45,7 @@ use self::{
     walker::{Happening, Walker},
 };
 use crate::{
+    Strategy,
     evidence::Evidence,
     limits::Limits,
     space::{Reduced, Space},
@@ -74,10 +76,11 @@ struct Proof<'m> {
 pub fn decide(
     story: &Story,
     start: &State,
-    is_guided: bool,
+    strategy: Strategy,
     content: Option<&[Option<u32>]>,
     limits: &Limits<'_>,
 ) -> Evidence {
+    let is_guided = !matches!(strategy, Strategy::Symbolic { guided: false } | Strategy::Listed);
     let mut reduced = Reduced::of(story, start);
     stages::derive(&mut reduced, story, start);
     let space = Space::new(story, reduced, start, limits);
@@ -146,7 +149,8 @@ pub fn decide(
         None => Model::new(&ground, Bits::new(&ground, &deeds), &Walker::new(&ground).control(&space.start), &is_asked),
     };
     let traced = traced.and_then(|mut model| {
-        model.is_tangled |= !is_guided;
+        model.is_tangled |= strategy == Strategy::Symbolic { guided: false };
+        model.is_long |= strategy == Strategy::Listed;
         let index = Index::new(&ground, &mut model);
         model.diagrams.check().map(|()| (model, index)).map_err(|exhausted| reason(exhausted, None))
     });

@@ -29,6 +29,9 @@ const MOST_MOVES: usize = 48;
 /// A story with more numbered points than this is tangled.
 const MOST_PLAIN_POINTS: u32 = 20;
 
+/// A story with this many rooms is long.
+pub const MANY_ROOMS: usize = 100;
+
 /// The rooms come first, in their own order.
 pub type PointId = usize;
 
@@ -88,6 +91,8 @@ pub struct Model<'a> {
     pub start: PointId,
     /// Whether its scripts stop at so many points that they, and not its quests, are what makes it large.
     pub is_tangled: bool,
+    /// Whether it has so many rooms that listing a slice may be quicker than diagrams.
+    pub is_long: bool,
     /// The levels that spell the number of a point that has no level of its own.
     pub number_levels: Vec<Level>,
     /// A slot that made some way vague.
@@ -207,6 +212,7 @@ impl<'a> Model<'a> {
             points: (0..rooms.len()).map(room).collect(),
             start: 0,
             is_tangled: false,
+            is_long: rooms.len() >= MANY_ROOMS,
             number_levels: Vec::new(),
             vague: None,
         };

@@ -8,6 +8,7 @@ use storyproof_engine::{Input, Pause};
 
 use super::{
     diagram::{Level, Node},
+    model::PointId,
     play::{Guide, Temper, play},
     prover::{Goal, Open, Origin, Prover},
     saturate::Saturation,
@@ -37,9 +38,8 @@ pub fn find(
     let mut walker = Walker::new(ground);
     if let Some(record) = played.filter(|record| walker.pause(&record.words) == Pause::Roaming) {
         (origin, steps) = (Origin { point: ground.room(&record.words), words: record.words }, record.steps);
-    } else if walker.pause(&origin.words) == Pause::Ready {
-        // The model runs by itself where the engine must be told to begin.
-        steps.push(Step { stand: None, input: Input::Continue });
+    } else {
+        steps.extend(beginning(&mut walker, &origin));
     }
     // Little is still open where the play has stopped, which keeps the layers small.
     let here = prover.set_of(&origin);
@@ -50,11 +50,64 @@ pub fn find(
     Ok(steps)
 }
 
-/// The steps that finish a goal from this state, if it is in one.
-fn finish(prover: &Prover<'_>, goals: &[Goal], point: usize, bit: impl Fn(Level) -> bool) -> Option<Vec<Step>> {
-    let has = |set| prover.diagrams.contains(set, &bit);
-    let goal = goals.iter().find(|goal| goal.point == point && has(goal.states.sure))?;
-    Some(goal.finishes.iter().find(|(states, _)| has(*states)).map_or(Vec::new(), |(_, steps)| steps.clone()))
+/// The steps for some edges that are sure from the origin on, and then for the goal that they lead into, if any.
+pub fn along(prover: &Prover<'_>, edges: Vec<usize>, goals: &[Goal]) -> Option<Vec<Step>> {
+    let mut trail = Trail::new(prover, &prover.origin);
+    trail.steps.extend(beginning(&mut Walker::new(prover.ground), &prover.origin));
+    edges.into_iter().try_for_each(|edge| trail.take(edge, 1))?;
+    Some(trail.finish(goals))
+}
+
+/// The model runs by itself where the engine must be told to begin.
+fn beginning(walker: &mut Walker<'_>, origin: &Origin) -> Option<Step> {
+    (walker.pause(&origin.words) == Pause::Ready).then_some(Step { stand: None, input: Input::Continue })
+}
+
+/// Edges taken from a state, with all that they change.
+struct Trail<'p, 'm> {
+    prover: &'p Prover<'m>,
+    words: &'p [u64],
+    point: PointId,
+    flipped: HashSet<Level>,
+    steps: Vec<Step>,
+}
+
+impl<'p, 'm> Trail<'p, 'm> {
+    fn new(prover: &'p Prover<'m>, origin: &'p Origin) -> Self {
+        Self { prover, words: &origin.words, point: origin.point, flipped: HashSet::default(), steps: Vec::new() }
+    }
+
+    fn bit(&self, level: Level) -> bool {
+        self.prover.bit(self.point, self.words, level) != self.flipped.contains(&level)
+    }
+
+    fn is_in(&self, set: Node) -> bool {
+        self.prover.diagrams.contains(set, |level| self.bit(level))
+    }
+
+    fn take(&mut self, edge: usize, times: u64) -> Option<()> {
+        let edge = &self.prover.index.edges[edge];
+        for _ in 0..times {
+            let mut flips = Vec::new();
+            if self.steps.len() > MOST_STEPS
+                || times > MOST_STEPS as u64
+                || !self.prover.diagrams.follow(edge.action.relation.sure, &|level| self.bit(level), &mut flips)
+            {
+                return None;
+            }
+            flips.into_iter().for_each(|level| _ = self.flipped.remove(&level) || self.flipped.insert(level));
+            self.steps.extend(&edge.action.steps);
+        }
+        self.point = edge.to;
+        Some(())
+    }
+
+    /// All the steps, with those that finish the goal that it has come into.
+    fn finish(self, goals: &[Goal]) -> Vec<Step> {
+        let goal = goals.iter().find(|goal| goal.point == self.point && self.is_in(goal.states.sure));
+        let last = goal.and_then(|goal| goal.finishes.iter().find(|(states, _)| self.is_in(*states)));
+        [&self.steps[..], last.map_or(&[], |(_, steps)| steps)].concat()
+    }
 }
 
 fn by_layers(
@@ -72,7 +125,6 @@ fn by_layers(
     };
     let mut moves: Vec<_> = view.edges.iter().map(reversed).collect();
     moves.sort_by_key(|(_, reversed)| std::cmp::Reverse(prover.diagrams.level(*reversed)));
-    let mut flipped = HashSet::default();
 
     // Each layer is the one before and what leads into it by an edge taken some number of times.
     let mut layers = vec![(target, 0, 0u64)];
@@ -101,30 +153,12 @@ fn by_layers(
         moves.reverse();
     }
 
-    let (mut point, mut steps) = (origin.point, Vec::new());
+    let mut trail = Trail::new(prover, origin);
     loop {
-        let bit = |flipped: &HashSet<Level>, point, level| {
-            prover.bit(point, &origin.words, level) != flipped.contains(&level)
-        };
-        let layer =
-            layers.partition_point(|(set, ..)| !prover.diagrams.contains(*set, |level| bit(&flipped, point, level)));
-        let (_, edge, times) = *layers.get(layer).ok_or_else(|| prover.too_long())?;
+        let layer = layers.partition_point(|(set, ..)| !trail.is_in(*set));
         if layer == 0 {
-            steps.extend(finish(prover, goals, point, |level| bit(&flipped, point, level)).unwrap_or_default());
-            return Ok(steps);
+            return Ok(trail.finish(goals));
         }
-        let edge = &prover.index.edges[edge];
-        for _ in 0..times {
-            let mut flips = Vec::new();
-            if steps.len() > MOST_STEPS
-                || times > MOST_STEPS as u64
-                || !prover.diagrams.follow(edge.action.relation.sure, &|level| bit(&flipped, point, level), &mut flips)
-            {
-                return Err(prover.too_long());
-            }
-            flips.into_iter().for_each(|level| _ = flipped.remove(&level) || flipped.insert(level));
-            steps.extend(&edge.action.steps);
-        }
-        point = edge.to;
+        layers.get(layer).and_then(|&(_, edge, times)| trail.take(edge, times)).ok_or_else(|| prover.too_long())?;
     }
 }

@@ -43,6 +43,7 @@ pub struct Goal {
 /// Why a question stays open.
 pub struct Open(pub String);
 
+#[derive(Clone)]
 pub struct Prover<'m> {
     pub ground: &'m Ground<'m>,
     pub model: &'m Model<'m>,
@@ -252,6 +253,9 @@ impl<'m> Prover<'m> {
         goals: &[Goal],
         mut happening: Option<Happening>,
     ) -> Result<Option<Vec<Step>>, Open> {
+        if let Some(answer) = self.by_listing(goals, None) {
+            return Ok(answer);
+        }
         loop {
             let view = self.view_for(goals);
             let hit = self.in_goals(goals, false, self.reached);
@@ -288,6 +292,9 @@ impl<'m> Prover<'m> {
     pub fn strand(&mut self, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
         let roaming: Vec<_> =
             (0..self.ground.rooms.len()).map(|room| Goal::at(room, self.model.points[room].quiet)).collect();
+        if let Some(answer) = self.by_listing(goals, Some(&roaming)) {
+            return Ok(answer);
+        }
         self.slice.want_travel(&mut self.diagrams);
         roaming.iter().for_each(|room| self.slice.want_set(&self.diagrams, room.states.may));
         loop {

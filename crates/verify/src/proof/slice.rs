@@ -134,6 +134,7 @@ impl Edge {
     }
 }
 
+#[derive(Clone)]
 pub struct Slice<'m> {
     model: &'m Model<'m>,
     index: &'m Index,
