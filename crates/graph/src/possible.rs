@@ -14,7 +14,7 @@ pub struct Possible<'a> {
     reached: Vec<bool>,
     may_be_current: Vec<bool>,
     entered: Vec<bool>,
-    /// For each body, whether it can stand in a scene that might be entered.
+    /// For each body, whether it can stand in a scene that might be entered, or be triggered from one.
     is_met: Vec<bool>,
     /// The tasks to look at again when a slot's range grows.
     watchers: Vec<Vec<Task>>,
@@ -175,9 +175,12 @@ impl<'a> Possible<'a> {
             access.reads(needs, &[], |slot| self.watchers[slot.index()].push(Task::Exits(scene)));
         }
         self.pending.push(Task::Exits(scene));
-        for &body in &story[scene].bodies {
-            self.is_met[body.index()] = true;
-            self.pending.extend(story[body].stages.iter().map(|&stage| Task::Stage(stage)));
+        story[scene].bodies.iter().for_each(|&body| self.meet(body));
+    }
+
+    fn meet(&mut self, body: BodyId) {
+        if !std::mem::replace(&mut self.is_met[body.index()], true) {
+            self.pending.extend(self.access.story[body].stages.iter().map(|&stage| Task::Stage(stage)));
         }
     }
 
@@ -218,9 +221,14 @@ impl<'a> Possible<'a> {
                 }
             }),
             instr => {
-                if let Instr::Stage(stage) = instr {
-                    self.may_be_current[stage.index()] = true;
-                    self.pending.push(Task::Stage(stage));
+                match instr {
+                    Instr::Stage(stage) => {
+                        self.may_be_current[stage.index()] = true;
+                        self.pending.push(Task::Stage(stage));
+                    }
+                    Instr::Trigger(Target::Body(body)) => self.meet(body),
+                    Instr::Trigger(Target::Runner) => runners.iter().for_each(|&body| self.meet(body)),
+                    _ => {}
                 }
                 story.successors(pc, |next| self.reach(next));
             }

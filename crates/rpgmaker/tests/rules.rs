@@ -1,22 +1,33 @@
 //! The engine's rules, each on the smallest project that shows it.
 
 use storyproof_diagnostic::Severity;
-use storyproof_event::{Engine, code, json};
+use storyproof_event::{Engine, Value, code, json};
 use storyproof_project::{Need, Page, sample::Sample};
 use storyproof_rpgmaker::{MANIFEST, verify};
 
-/// Each finding as `severity code map/event/page`, and whether all was decided.
-fn findings(sample: &Sample, manifest: &str) -> Vec<String> {
+/// Each finding as `severity code map/event/page`, and then what a pass waits for. All must be decided.
+fn audit(sample: &Sample, manifest: &str) -> (Vec<String>, Vec<String>) {
     let folder = tempfile::tempdir().unwrap();
     sample.write(folder.path()).unwrap();
     std::fs::write(folder.path().join(MANIFEST), format!("Project({manifest})")).unwrap();
     let audit = verify(folder.path(), &Default::default());
-    assert_eq!(audit.verification.map(|verification| verification.undecided), Some(Vec::new()), "{:?}", audit.findings);
+    let verification = audit.verification.unwrap_or_else(|| panic!("{:?}", audit.findings));
+    assert_eq!(verification.undecided, [], "{:?}", audit.findings);
     let found = audit.findings.iter().filter(|finding| finding.severity != Severity::Note).map(|finding| {
         let place: Vec<_> = finding.in_project.iter().map(|(_, id)| id.to_string()).collect();
         format!("{:?} {} {}", finding.severity, finding.code.name(), place.join("/")).to_lowercase()
     });
-    found.collect()
+    (found.collect(), verification.assumptions.into_iter().map(|assumption| assumption.code).collect())
+}
+
+fn findings(sample: &Sample, manifest: &str) -> Vec<String> {
+    audit(sample, manifest).0
+}
+
+/// The findings and the assumptions on one line, for a game that ends on map 2.
+fn outcome(sample: &Sample) -> String {
+    let (findings, assumptions) = audit(sample, REACH_MAP_2);
+    [findings, assumptions].concat().join(", ")
 }
 
 const NOTHING: [&str; 0] = [];
@@ -195,4 +206,122 @@ fn a_manifest_that_names_what_is_not_there_is_refused() {
         std::fs::write(folder.path().join(MANIFEST), format!("Project({manifest})")).unwrap();
         assert_eq!(verify(folder.path(), &Default::default()).findings[0].code.name(), "bad-manifest", "{manifest}");
     }
+}
+
+/// An inn with a door that opens once switch 3 is on.
+fn sealed_inn() -> Sample {
+    let mut sample = inn(Engine::Mv, &["...", "..."]);
+    sample.map("Road", &[".."]);
+    sample.event(1, "Door", (2, 0)).page().needs(&[Need::Switch(3)]).does(code::TRANSFER, json!([0, 2, 0, 0, 0, 0]));
+    sample
+}
+
+/// Adds an event that runs some rows once.
+fn once(sample: &mut Sample, at: (i32, i32), trigger: u8, rows: Value) {
+    let mut event = sample.event(1, "Once", at);
+    let rows = [rows.as_array().unwrap().clone(), vec![json!([code::SELF_SWITCH, ["A", 0]])]].concat();
+    event.page().with("trigger", trigger).with("priorityType", u8::from(trigger == Page::ACTION)).runs(rows.into());
+    event.page().needs(&[Need::SelfSwitch(0)]).with("priorityType", 0);
+}
+
+/// Rows that open the sealed door if a condition holds.
+fn opens_if(condition: Value) -> Value {
+    json!([[code::IF, condition], [code::SWITCHES, [3, 3, 0]], [code::END, []], [code::IF_END, []]])
+}
+
+fn inn_with_shop(condition: Value) -> Sample {
+    let mut sample = sealed_inn();
+    sample.item("Key")["price"] = 100.into();
+    sample.item("Cake")["price"] = 5000.into();
+    sample.event(1, "Shop", (0, 1)).page().does(code::SHOP, json!([0, 2, 0, 0, false]));
+    sample.event(1, "Porter", (2, 1)).page().runs(opens_if(condition));
+    sample
+}
+
+#[test]
+fn the_only_key_can_be_sold_though_gold_buys_nothing_unless_it_is_a_hidden_item() {
+    for (kind, expected) in [(2, "error softlock 1/2/1"), (3, "")] {
+        let mut sample = inn_with_shop(json!([8, 1]));
+        sample.files.get_mut("Items").unwrap()[1]["itypeId"] = kind.into();
+        once(&mut sample, (1, 1), Page::ACTION, json!([[code::ITEMS, [1, 0, 0, 1]]]));
+        assert_eq!(outcome(&sample), expected);
+    }
+}
+
+#[test]
+fn a_toll_can_be_paid_by_selling_gear_or_spoils() {
+    let [poor, mut armed, mut hunter] = [(); 3].map(|()| inn_with_shop(json!([7, 100, 0])));
+    assert!(outcome(&poor).contains("error ending-unreachable"));
+    armed.files.insert("Weapons".into(), json!([null, {"name": "Sword", "price": 200}]));
+    armed.files.get_mut("Actors").unwrap()[1]["equips"] = json!([1]);
+    assert_eq!(outcome(&armed), "");
+    hunter.files.get_mut("Enemies").unwrap()[1]["dropItems"] = json!([{"kind": 1, "dataId": 1, "denominator": 1}]);
+    hunter.event(1, "Slime", (1, 1)).page().does(code::BATTLE, json!([0, 1, false, false]));
+    assert_eq!(outcome(&hunter), "");
+}
+
+#[test]
+fn a_route_that_is_waited_for_must_come_to_an_end() {
+    let with_route = |step: u32, flag: &str| {
+        let (mut sample, mut route) =
+            (inn_with_door(&["....", "...."]), json!({"list": [{"code": step}, {"code": 0}], "wait": true}));
+        route[flag] = true.into();
+        once(&mut sample, (2, 1), Page::AUTORUN, json!([[code::MOVE_ROUTE, [-1, route]]]));
+        outcome(&sample)
+    };
+    let (left, right) = (2, 3);
+    assert_eq!([with_route(right, "wait"), with_route(left, "skippable")], ["", ""]);
+    assert_eq!(with_route(left, "wait"), "warning effect-loop 1/2/1, routes");
+    assert!(with_route(right, "repeat").contains("error effect-loop 1/2/1"));
+}
+
+#[test]
+fn a_transfer_to_nowhere_is_no_pass() {
+    let with_hole = |parameters| {
+        let mut sample = inn_with_door(&["...", "..."]);
+        sample.event(1, "Hole", (0, 1)).page().does(code::TRANSFER, parameters);
+        outcome(&sample)
+    };
+    assert_eq!(with_hole(json!([0, 1, 40, 0, 0, 0])), "warning missing-target 1/2/1, positions");
+    assert_eq!(with_hole(json!([1, 1, 2, 3, 0, 0])), "error fault 1/2/1");
+}
+
+#[test]
+fn a_page_that_talks_for_ever_beside_the_game_is_no_pass() {
+    let [mut parallel, mut troop] = [(); 2].map(|()| inn_with_door(&["...", "..."]));
+    let says = json!([[code::TEXT, ["", 0, 0, 2]], [code::TEXT_LINE, ["Again."]]]);
+    parallel.event(1, "Nag", (0, 1)).page().with("trigger", Page::PARALLEL).runs(says.clone());
+    assert_eq!(outcome(&parallel), "warning effect-loop 1/2/1, parallel events");
+    troop.troop_page().with("span", 2).runs(says);
+    troop.event(1, "Slime", (0, 1)).page().does(code::BATTLE, json!([0, 1, false, false]));
+    assert_eq!(outcome(&troop), "warning effect-loop 1/1, battle events");
+}
+
+#[test]
+fn a_pass_names_what_the_model_is_too_kind_about() {
+    let [mut stacked, mut corridor, mut barred] = [(); 3].map(|()| inn_with_door(&["...."]));
+    stacked.event(1, "Trap", (3, 0)).page().does(code::GAME_OVER, json!([]));
+    corridor.event(1, "Cow", (1, 0)).page().with("moveType", 1);
+    assert_eq!([outcome(&stacked), outcome(&corridor)], ["positions"; 2]);
+    once(&mut barred, (1, 0), Page::AUTORUN, json!([[code::ENCOUNTERS, [0]]]));
+    barred.files.get_mut("Map001").unwrap()["encounterList"] = json!([{"troopId": 1}]);
+    assert_eq!(outcome(&barred), "battle events");
+}
+
+#[test]
+fn a_parallel_event_can_answer_during_a_wait() {
+    let mut sample = sealed_inn();
+    let asks = [json!([code::SWITCHES, [1, 1, 0]]), json!([code::WAIT, [30]])];
+    let rows = asks.into_iter().chain(opens_if(json!([0, 2, 0])).as_array().unwrap().clone());
+    once(&mut sample, (0, 1), Page::ACTION, rows.collect());
+    sample.common_event("Echo").with("trigger", 2).with("switchId", 1).does(code::SWITCHES, json!([2, 2, 0]));
+    assert!(!outcome(&sample).contains("error"), "{}", outcome(&sample));
+}
+
+#[test]
+fn someone_who_walks_about_can_be_talked_to_across_a_counter() {
+    let mut sample = inn(Engine::Mv, &[".=...", "#=..."]);
+    sample.map("Road", &[".."]);
+    sample.event(1, "Host", (4, 0)).page().with("moveType", 1).does(code::TRANSFER, json!([0, 2, 0, 0, 0, 0]));
+    assert_eq!(outcome(&sample), "positions");
 }

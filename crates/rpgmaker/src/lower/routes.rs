@@ -6,8 +6,8 @@ use std::{
     rc::Rc,
 };
 
-use storyproof_event::{Command, Value, route};
-use storyproof_project::{Cell, Event, Way};
+use storyproof_event::{Value, route};
+use storyproof_project::{Cell, Event, Page, Way};
 
 use super::{Lowerer, Mode, State, flow::Run};
 use crate::{
@@ -34,9 +34,13 @@ impl<'a> Lowerer<'a> {
         mut state: State,
         script: &mut Script,
     ) -> Option<State> {
-        let command: &Command = &run.list.commands[at];
+        let command = &run.list.commands[at];
         let (route, has_walker) =
             (command.get(1), command.int(0) < 0 || self.target(run.event, command.int(0), &state).is_some());
+        // An autorun with no conditions finds the player where they have just arrived.
+        let page = self.game.project.page(run.list.origins[at].place);
+        let is_sure = state.is_sure
+            || page.is_some_and(|page| page.trigger == Page::AUTORUN && page.conditions.needs().is_empty());
         let risk = if command.int(0) < 0 { self.walk_player(route, &mut state, script) } else { Risk::Some };
         self.displace(run.event, command, &state, script);
         if route["wait"] != true || !has_walker || !matches!(run.mode, Mode::Main | Mode::Shared) {
@@ -53,7 +57,7 @@ impl<'a> Lowerer<'a> {
         if risk != Risk::None && route["skippable"] != true && route::steps(route).any(|step| matches!(step.0, 1..=13))
         {
             script.relies_on(Doubt::Routes);
-            self.blocked.extend((risk == Risk::Blocked).then_some(run.list.origins[at]));
+            self.blocked.extend((risk == Risk::Blocked && is_sure).then_some(run.list.origins[at]));
         }
         Some(state)
     }
@@ -97,7 +101,7 @@ impl<'a> Lowerer<'a> {
             if terrain.map.events.iter().any(|event| has_moved(&event) || event.pages.iter().any(wanders)) {
                 risk = risk.max(Risk::Some);
             }
-            if !is_exact || known.unbounded.contains(&from.0) {
+            if !is_exact || known.unbounded.contains(&from.0) || !terrain.crossings.is_empty() {
                 risk = Risk::Some;
             }
             let found = found.into_iter().map(|spot| (spot, terrain.area(spot.cell).1));

@@ -121,7 +121,8 @@ pub fn decide(
     plays.iter().for_each(|record| coverage.note(record));
     coverage.rule_out(&ground, &[]);
     let (mut thorough, is_generated) = (0..2, content.is_some());
-    if coverage.is_poor() {
+    let is_missed = |ending| !plays.iter().any(|record| record.found.contains_key(&Happening::Ending(ending)));
+    if coverage.is_poor() || (is_generated && story.ids().any(is_missed)) {
         thorough = plays.len()..plays.len() + 2;
         for Rambles { record, marks } in [1, 2]
             .into_par_iter()

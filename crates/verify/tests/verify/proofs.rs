@@ -33,6 +33,53 @@ fn each_planted_fault_is_found_in_each_shape_of_campaign_and_a_sound_one_passes(
 }
 
 #[test]
+fn a_long_corridor_of_locked_doors_is_decided() {
+    const ROOMS: usize = 150;
+    let each = |line: &dyn Fn(usize) -> String| (0..ROOMS).map(line).collect::<String>();
+    let scenes = each(&|room| format!("\"r{room}\", "));
+    let flags = each(&|room| format!("\"open{room}\": Flag(), "));
+    let gates = each(&|room| format!("Gate(from: \"r{room}\", to: \"r{}\", needs: \"open{room}\"), ", room + 1));
+    let fields = format!(r#"scenes: [{scenes}"r{ROOMS}"], variables: {{{flags}}}, gates: [{gates}], endings: ["out"]"#);
+    let levers = each(&|room| format!("# Lever {room}\n- scene: r{room}\n\n[Set]: open{room} = true\n"));
+    let found = |story: &str| {
+        let verification = prove(&world(&fields, &format!("{story}# Exit\n- scene: r{ROOMS}\n\n[Ending]: out\n")), 0);
+        assert_eq!(verification.undecided, []);
+        errors(&verification).iter().map(|finding| finding.code).collect::<Vec<_>>()
+    };
+    assert_eq!(found(&levers), []);
+    assert_eq!(found(&levers.replace("open140 = true", "open140 = false")), [Code::Softlock, Code::EndingUnreachable]);
+    assert_eq!(found(&format!("{levers}# Trap\n- scene: r140\n\n[Set]: open7 = false\n[Scene]: r8\n")), []);
+    assert_eq!(
+        found(&format!("{levers}# Trap\n- scene: r140\n\n[Remove]: Lever 7\n[Set]: open7 = false\n[Scene]: r0\n")),
+        [Code::Softlock]
+    );
+}
+
+#[test]
+fn a_body_that_is_triggered_from_afar_is_not_dead() {
+    let world = world(
+        r#"scenes: ["here", "afar"]"#,
+        "# Bell\n- scene: here\n\n[Trigger]: Echo\n# Echo\n- scene: afar\n\nDong.",
+    );
+    let verification =
+        verify(&world, &Options { strategy: Strategy::Symbolic { guided: false }, ..Options::default() });
+    assert!(
+        verification.findings.iter().all(|finding| finding.code != Code::DeadContent),
+        "{:?}",
+        verification.findings
+    );
+}
+
+#[test]
+fn a_profit_that_takes_two_deals_is_farmed_to_the_limit() {
+    let fields =
+        r#"variables: {"gold": Int(start: 10, max: 99999999)}, items: {"pot": Item(price: 100)}, endings: ["out"]"#;
+    let story = "# Shop\n| Shop | Price |\n| pot | 10 |\n# Door\n- if `gold >= 50`\n    [Ending]: out";
+    let verification = prove(&world(fields, story), 0);
+    assert_eq!((errors(&verification), &verification.undecided[..]), (Vec::new(), &[][..]));
+}
+
+#[test]
 fn the_number_of_threads_changes_nothing() {
     let world = Campaign { regions: 6, fault: Some(Fault::KeyGivenAway), ..Campaign::full(1) }.generate().world();
     let [one, three] = [1, 3].map(|threads| prove(&world, threads));
