@@ -39,11 +39,13 @@ pub fn find(ground: &Ground<'_>, model: &mut Model<'_>, edges: &[Edge]) -> Vec<E
     for first in edges.iter().filter(|edge| edge.counts_widely(bits, |_| true)) {
         let relation = first.action.relation.may;
         if let Some(item) = sold(first) {
-            // A sale repeats only until the item runs out, so it takes a round that gets another and leaves a profit.
+            // A sale repeats only until the item runs out, so it takes a round that gets another, at a profit or a loss.
             let tried = shops.entry(item).or_default();
             *tried += 1;
             let gold = bits.of_slot(ground.story[VariableId::GOLD].slot).filter(|_| *tried <= MOST_SHOPS);
-            rounds.extend(gold.and_then(|gold| search.round(first, |search, round| search.pays(round, gold))));
+            for (gold, raises) in gold.into_iter().flat_map(|gold| [(gold, true), (gold, false)]) {
+                rounds.extend(search.round(first, |search, round| search.only_moves(round, gold, raises)));
+            }
         } else if !(first.from == first.to && search.repeats(relation, &|_| true))
             && search.repeats(relation, &is_lasting)
         {
@@ -94,10 +96,10 @@ impl Search<'_, '_> {
         self.diagrams.compose(twice, counted) != NONE
     }
 
-    /// Whether a relation can add to gold and leave all else as it was.
-    fn pays(&mut self, relation: Node, gold: Var) -> bool {
-        let rises = self.bits.drift(self.diagrams, gold, true);
-        let gain = self.diagrams.intersection(relation, rises);
-        self.repeats(gain, &|_| true)
+    /// Whether a relation can raise gold, or else lower it, and leave all else as it was.
+    fn only_moves(&mut self, relation: Node, gold: Var, raises: bool) -> bool {
+        let drift = self.bits.drift(self.diagrams, gold, raises);
+        let moved = self.diagrams.intersection(relation, drift);
+        self.repeats(moved, &|_| true)
     }
 }
