@@ -126,6 +126,8 @@ function graphView(number) {
   };
   queueMicrotask(() => {
     zoom(Math.min(1.2, Math.max(0.7, (frame.clientWidth - 20) / svg.viewBox.baseVal.width)));
+    // Columns are centred, so the middle is where a tall graph begins.
+    frame.scrollTop = (frame.scrollHeight - frame.clientHeight) / 2;
     find();
   });
   const names = report.drawings.map(({ name }, at) => (at ? `Quest: ${name}` : name));

@@ -13,32 +13,37 @@ use super::{
 use crate::{
     draft::Content,
     game::Game,
+    lower::EventId,
     program::{Origin, code_at},
     survey::{self, Fact},
 };
 
 /// The commands that can turn each fact on or add to it.
-pub struct Sources<'g> {
-    game: &'g Game<'g>,
-    raising: BTreeMap<Fact, Vec<Origin>>,
+pub struct Sources {
+    /// A self switch comes with its event, if the command says which that is.
+    raising: BTreeMap<(Fact, Option<EventId>), Vec<Origin>>,
     lowered: BTreeSet<Fact>,
     /// What the player has with no command: the party, its gear, and what enemies drop.
     granted: BTreeSet<Fact>,
 }
 
-impl<'g> Sources<'g> {
-    pub fn of(game: &'g Game<'g>) -> Self {
+impl Sources {
+    pub fn of(game: &Game<'_>) -> Self {
         let (project, mut raising, mut lowered) = (game.project, BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for (command, origin) in rows(game) {
             for (fact, raises) in survey::changed(command).into_iter().filter(|(fact, _)| game.can_write(*fact)) {
-                if raises { raising.entry(fact).or_default().push(origin) } else { _ = lowered.insert(fact) }
+                let owner = match fact {
+                    Fact::SelfSwitch(_) if command.parameters.len() > 2 => Some((command.id(2), command.id(3))),
+                    Fact::SelfSwitch(_) => origin.place.event(),
+                    _ => None,
+                };
+                if raises { raising.entry((fact, owner)).or_default().push(origin) } else { _ = lowered.insert(fact) }
             }
         }
         let drops = project.enemies.iter().flat_map(|(_, enemy)| &enemy.drop_items).filter(|drop| drop.kind > 0);
         let drops = drops.map(|drop| Fact::Good(drop.kind - 1, drop.data_id));
         let party = project.system.party_members.iter().map(|&id| Fact::Actor(id));
         Self {
-            game,
             raising,
             lowered,
             granted: drops.chain(party).chain(game.worn.iter().copied()).chain([Fact::Gold]).collect(),
@@ -47,16 +52,19 @@ impl<'g> Sources<'g> {
 
     /// Those commands for a fact that the list at `place` tests. `None` if it needs none.
     pub fn raising(&self, fact: Fact, place: Place) -> Option<Vec<Origin>> {
-        let is_for_it = |origin: &Origin| match (fact, origin.place, place) {
-            (Fact::SelfSwitch(_), Place::Page { map, event, .. }, Place::Page { map: own_map, event: own, .. }) => {
-                let mut commands = self.game.lists.get(&origin.place).into_iter().flat_map(|list| &list.commands);
-                (map, event) == (own_map, own)
-                    || commands.any(|row| row.code == code::SELF_SWITCH && [row.id(2), row.id(3)] == [own_map, own])
-            }
-            _ => true,
+        let of = |owner| self.raising.get(&(fact, owner)).into_iter().flatten().copied();
+        let origins = match (fact, place.event()) {
+            _ if self.granted.contains(&fact) => return None,
+            (Fact::SelfSwitch(_), None) => self
+                .raising
+                .range((fact, None)..=(fact, Some((u32::MAX, u32::MAX))))
+                .flat_map(|(_, origins)| origins)
+                .copied()
+                .collect(),
+            (Fact::SelfSwitch(_), owner) => of(owner).chain(of(None)).collect(),
+            _ => of(None).collect(),
         };
-        let origins = self.raising.get(&fact).into_iter().flatten().copied();
-        (!self.granted.contains(&fact)).then(|| origins.filter(is_for_it).collect())
+        Some(origins)
     }
 }
 
@@ -93,11 +101,7 @@ impl Reporter<'_> {
         let (game, project, sources) = (self.game, self.game.project, Sources::of(self.game));
         let mut waiting = BTreeMap::<_, BTreeSet<Place>>::new();
         let mut wait = |fact: Fact, place: Place| {
-            let owner = if let (Fact::SelfSwitch(_), Place::Page { map, event, .. }) = (fact, place) {
-                Some((map, event))
-            } else {
-                None
-            };
+            let owner = place.event().filter(|_| matches!(fact, Fact::SelfSwitch(_)));
             if sources.raising(fact, place).is_some_and(|origins| origins.is_empty()) {
                 waiting.entry((fact, owner)).or_default().insert(place);
             }
@@ -133,7 +137,8 @@ impl Reporter<'_> {
                 _ => (Code::NeverSet, "is never turned on", "turn it on somewhere, or test another switch"),
             };
             let is_lost = |place: &&Place| {
-                dead.content.keys().any(|content| content.place == **place && game.awaited(*content).contains(&fact))
+                let [first, last] = [None, Some(u32::MAX)].map(|branch| Content { place: **place, branch });
+                dead.content.range(first..=last).any(|(content, _)| game.awaited(*content).contains(&fact))
             };
             let names: Vec<_> = places.iter().map(|&place| project.describe(place)).collect();
             let lost = if dead.is_whole && places.iter().any(|place| is_lost(&place)) {

@@ -215,6 +215,14 @@ impl<'a> Reporter<'a> {
         let part = |(position, part): (usize, &str)| {
             if position % 2 == 0 { part.into() } else { place(part).unwrap_or(format!("`{part}`")) }
         };
+        // A gate of the model is the page conditions of some event in the way, which no one would want to read.
+        let mut message = message.to_owned();
+        while let Some(start) = message.find("the way to `")
+            && let Some((_, rest)) = message[start..].split_once("` needs `")
+            && let Some((_, after)) = rest.split_once("`, which can no longer be had")
+        {
+            message = format!("{}an event stays in the way{after}", &message[..start]);
+        }
         message.split('`').enumerate().map(part).collect()
     }
 
