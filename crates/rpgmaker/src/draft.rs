@@ -233,6 +233,7 @@ impl From<String> for Script {
 /// An editor's name with only what every part of the language can spell.
 pub fn plain(name: &str) -> String {
     const LONGEST: usize = 40;
+    let name = storyproof_name::composed(name.into());
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ").chars().take(LONGEST).collect::<String>().trim_end().into()
 }
