@@ -8,6 +8,7 @@ use criterion::{
 };
 use storyproof_engine::{Event, Input, Pause, State, step};
 use storyproof_generate::{Campaign, twin_stories};
+use storyproof_qte as qte;
 use storyproof_save::Save;
 use storyproof_story::Story;
 
@@ -132,5 +133,24 @@ fn one_action(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, beside_bladeink, one_action);
+/// A key press and a frame, with ever more chains running.
+fn one_qte_frame(criterion: &mut Criterion) {
+    for chains in [1, 1000] {
+        let (mut runner, mut now) = (qte::Runner::default(), 0);
+        let mash = || qte::Step { action: qte::Action::Mash('A', u32::MAX), limit: qte::Millis(u64::MAX / 2) };
+        (0..chains).for_each(|_| _ = runner.start(qte::Millis(0), qte::Chain::new([mash()])));
+        group(criterion, "a frame of QTEs", chains).bench_function("storyproof", |bencher| {
+            bencher.iter(|| {
+                now += 16;
+                [qte::Input::KeyDown('A'), qte::Input::KeyUp('A')]
+                    .iter()
+                    .for_each(|input| runner.input(qte::Millis(now), input));
+                runner.update(qte::Millis(now));
+                std::iter::from_fn(|| runner.poll()).count()
+            })
+        });
+    }
+}
+
+criterion_group!(benches, beside_bladeink, one_action, one_qte_frame);
 criterion_main!(benches);
