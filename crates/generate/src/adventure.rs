@@ -71,7 +71,15 @@ impl Adventure {
                 let (first, after) = match dice.below(3) {
                     0 => (json!([[code::GOLD, [0, 0, 10]], [code::SELF_SWITCH, ["A", 0]]]), Need::SelfSwitch(0)),
                     1 => (
-                        json!([[code::BATTLE, [0, 1, true, false]], [code::SELF_SWITCH, ["A", 0]]]),
+                        json!([
+                            [code::BATTLE, [0, 1, true, false]],
+                            [code::IF_WIN, []],
+                            [code::SELF_SWITCH, ["A", 0]],
+                            [code::END, []],
+                            [code::IF_ESCAPE, []],
+                            [code::END, []],
+                            [code::BATTLE_END, []],
+                        ]),
                         Need::SelfSwitch(0),
                     ),
                     _ => (json!([]), Need::Switch(asked)),

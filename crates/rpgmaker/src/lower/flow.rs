@@ -365,8 +365,13 @@ impl<'a> Lowerer<'a> {
             && list[..at].iter().any(survey::waits)
         {
             // A parallel event that this list has started may have answered during a wait.
-            let answers = |this: &Self, place| {
-                this.informs(place, [fact]) && this.informs(run.place, this.game.watched_by(place))
+            let turned = state.turned.clone();
+            let answers = |this: &Self, place: Place| {
+                let is_shared = |fact: &Fact| !matches!(fact, Fact::SelfSwitch(_)) || place.event() == run.event;
+                let is_turned = |fact| matches!(fact, Fact::Switch(id) if turned.contains(&id));
+                this.informs(place, Some(fact).filter(is_shared))
+                    && (this.informs(run.place, this.game.deciders(place).into_iter().filter(is_shared))
+                        || this.game.watched_by(place).any(is_turned))
             };
             self.meanwhile(&mut state, script, answers);
         }
