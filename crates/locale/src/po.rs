@@ -96,6 +96,9 @@ fn unquote(quoted: Fragment<'_>) -> Parsed<String> {
 }
 
 pub fn quote(text: &str) -> String {
+    if !text.bytes().any(|byte| byte.is_ascii_control() || matches!(byte, b'"' | b'\\')) {
+        return ["\"", text, "\""].concat();
+    }
     let mut quoted = String::from('"');
     for c in text.chars() {
         match ESCAPES.iter().find(|(_, meant)| *meant == c) {

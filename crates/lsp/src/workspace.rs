@@ -29,7 +29,10 @@ pub fn root_of(path: &Path) -> Option<PathBuf> {
 }
 
 impl Workspace {
-    pub fn read(root: &Path, open: &BTreeMap<PathBuf, String>, before: Option<Self>) -> Self {
+    pub fn read(root: &Path, open: &BTreeMap<PathBuf, String>, mut before: Option<Self>) -> Self {
+        let published = before.as_mut().map(|before| std::mem::take(&mut before.published)).unwrap_or_default();
+        // Freeing a large world takes a tenth as long as compiling it.
+        std::thread::spawn(|| drop(before));
         let (saved, mut unreadable) = read_world(root);
         let mut sources = Sources::at(if root.is_dir() { root } else { root.parent().unwrap_or(root) });
         let mut texts: BTreeMap<_, _> = saved
@@ -60,13 +63,7 @@ impl Workspace {
         let Analysis { sources, diagnostics, world, is_whole } = analyse(sources);
         let checked = if is_whole { storyproof_graph::check(&world.story) } else { Vec::new() };
         let Report { sources, findings, .. } = Report::of(sources, [unreadable, diagnostics, checked].concat(), None);
-        Self {
-            sources,
-            world,
-            is_whole,
-            findings,
-            published: before.map(|before| before.published).unwrap_or_default(),
-        }
+        Self { sources, world, is_whole, findings, published }
     }
 
     pub fn file(&self, path: &Path) -> Option<u32> {
