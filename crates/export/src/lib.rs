@@ -62,7 +62,7 @@ fn plan<'a>(
 ) -> (Plan, Numbers<'a>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let targets = Targets::find(world, sources, project, &mut diagnostics);
-    let numbers = Numbers::new(world, sources, project, lock);
+    let numbers = Numbers::new(world, sources, project, lock, origin.is_none_or(|origin| !origin.lists.is_empty()));
     let mut exporter = Exporter::new(world, project, &targets, origin, numbers, diagnostics);
     let plan = exporter.plan();
     let (numbers, mut diagnostics) = exporter.finish();

@@ -44,7 +44,7 @@ pub struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    pub fn new(world: &'a World, sources: &Sources, project: &'a Project, lock: &Ledger) -> Self {
+    pub fn new(world: &'a World, sources: &Sources, project: &'a Project, lock: &Ledger, is_imported: bool) -> Self {
         let (story, system) = (&world.story, &project.system);
         let listed = [(Kind::Switch, &system.switches), (Kind::Variable, &system.variables)];
         let names =
@@ -58,10 +58,11 @@ impl<'a> Numbers<'a> {
         let common =
             world.bindings.common_events.iter().map(|(&heading, &id)| ((Kind::CommonEvent, id), story[heading].span));
         let bound: BTreeMap<_, _> = story.variables.iter().filter_map(numbered).chain(common).collect();
-        let locked = lock
-            .numbers
-            .iter()
-            .filter_map(|(name, id)| Some((kinds.into_iter().find(|kind| name.starts_with(&entry(*kind, "")))?, *id)));
+        let number = |name: &str, id| Some((kinds.into_iter().find(|kind| name.starts_with(&entry(*kind, "")))?, id));
+        // An import has taken over what earlier exports numbered, so those names get new numbers if they are needed again.
+        let mut given = lock.numbers.clone();
+        given.retain(|name, id| !(is_imported && number(name, *id).is_some_and(|number| bound.contains_key(&number))));
+        let locked = given.iter().filter_map(|(name, id)| number(name, *id));
         let taken: BTreeSet<_> = bound.keys().copied().chain(locked).collect();
 
         // New numbers come after the editor's lists, since a script or a plugin may use any number in them.
@@ -75,7 +76,7 @@ impl<'a> Numbers<'a> {
         Self {
             story,
             project,
-            given: lock.numbers.clone(),
+            given,
             used: BTreeMap::new(),
             prices: BTreeMap::new(),
             last_prices: lock.prices.clone(),
@@ -116,10 +117,20 @@ impl<'a> Numbers<'a> {
         self.own(kind, &format!("{name}{}", self.scope))
     }
 
-    /// Refuses each number that the world gives itself and that an earlier export gave to something still in use.
+    /// Refuses each number that the world gives itself and that an earlier export gave to something else.
     pub fn clashes(&self) -> impl Iterator<Item = Diagnostic> {
         self.bound.iter().filter_map(|(number, &span)| {
-            let name = self.used.get(number).filter(|name| !name.is_empty())?;
+            // Another lone file may have the common event.
+            let is_it = |(name, id): (&String, &u32)| {
+                let name = name.strip_prefix(&entry(Kind::CommonEvent, ""))?;
+                ((Kind::CommonEvent, *id) == *number).then(|| name.to_owned())
+            };
+            let name = self
+                .used
+                .get(number)
+                .filter(|name| !name.is_empty())
+                .cloned()
+                .or_else(|| self.given.iter().find_map(is_it))?;
             let message = format!("an earlier export gave the number {} to `{name}`", number.1);
             Some(Diagnostic::new(Code::CannotExport, span, message).help("use a number that the project has free"))
         })

@@ -62,7 +62,7 @@ impl Targets {
         };
         let maps = story.rows().map(map).collect();
         let mut targets = Self { maps, homes: vec![Vec::new(); story.bodies.len()], marked: Vec::new() };
-        targets.find_marked(story, sources, project, diagnostics);
+        targets.find_marked(world, sources, project, diagnostics);
         targets.find_homes(world, project, is_everywhere, diagnostics);
         targets
     }
@@ -72,7 +72,20 @@ impl Targets {
         self.marked.iter().any(|(.., heading)| story[*heading].body == body)
     }
 
-    fn find_marked(&mut self, story: &Story, sources: &Sources, project: &Project, diagnostics: &mut Vec<Diagnostic>) {
+    fn find_marked(&mut self, world: &World, sources: &Sources, project: &Project, diagnostics: &mut Vec<Diagnostic>) {
+        let story = &world.story;
+        // An imported page may begin with such a line too, and is then its body's like any other.
+        let bound: BTreeSet<_> = world
+            .bindings
+            .events
+            .iter()
+            .filter_map(|(&body, &event)| Some((self.maps[story[body].home?.index()]?, event)))
+            .collect();
+        let is_bound = |place: Place| match place {
+            Place::Page { map, event, .. } => bound.contains(&(map, event)),
+            Place::CommonEvent(id) => world.bindings.common_events.values().any(|bound| *bound == id),
+            Place::Troop { troop, page } => world.bindings.troop_pages.values().any(|bound| *bound == (troop, page)),
+        };
         let mut headings = BTreeMap::<String, Vec<MarkId>>::new();
         for (id, mark) in story.rows::<MarkId>().filter(|(_, mark)| mark.is_heading()) {
             let file = Path::new(&sources.file(mark.span).name).file_stem().unwrap_or_default().to_string_lossy();
@@ -85,7 +98,7 @@ impl Targets {
                 Place::CommonEvent(id) => project.common_events.get(id).map(|event| &event.name),
                 Place::Troop { troop, .. } => project.troops.get(troop).map(|troop| &troop.name),
             };
-            let (Some(name), Some((line, _))) = (name, marker(list)) else { continue };
+            let (Some(name), Some((line, _))) = (name, marker(list).filter(|_| !is_bound(place))) else { continue };
             let (wanted, page) = (heading_in(&line).unwrap_or_default(), project.describe(place));
             let Some(headings) = headings.get(&key(name)) else {
                 let message =
@@ -113,15 +126,6 @@ impl Targets {
         for map in project.maps.values() {
             map.events.iter().for_each(|event| by_name.entry(key(&event.name)).or_default().push((map.id, event.id)));
         }
-        // An imported page may begin with such a line too, and is then its body's like any other.
-        let bound: BTreeSet<_> = world
-            .bindings
-            .events
-            .iter()
-            .filter_map(|(&body, &event)| Some((self.maps[story[body].home?.index()]?, event)))
-            .collect();
-        self.marked
-            .retain(|(place, ..)| !matches!(*place, Place::Page { map, event, .. } if bound.contains(&(map, event))));
         let marked_files: BTreeSet<_> = self.marked.iter().map(|(.., heading)| story[*heading].span.file).collect();
         let mut taken = BTreeMap::new();
         for (scene, id) in

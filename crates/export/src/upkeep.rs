@@ -249,7 +249,11 @@ impl Exporter<'_, '_> {
             });
             let name = format!("{OWN}{}", self.numbers.scope);
             let new = || map.events.iter().map(|event| event.id).max().unwrap_or(0) + 1;
-            let event = map.events.iter().find(|event| event.name == name).map_or_else(new, |event| event.id);
+            let event = map
+                .events
+                .iter()
+                .find(|event| event.name == name && !plan.events.contains_key(&(map.id, event.id)))
+                .map_or_else(new, |event| event.id);
             plan.events.insert(
                 (map.id, event),
                 vec![NewPage { name, like: 0, needs: Vec::new(), trigger: Page::PARALLEL, image: None, list }],

@@ -189,6 +189,8 @@ fn lone_files_do_not_undo_each_other() {
     let export = |name: &str| export_files(folder.path(), &[(name, "## a\n- once\n\nHello.\n")], false).changed;
     assert!(!export("Host.md").is_empty() && !export("Chest.md").is_empty());
     assert_eq!(export("Host.md"), []);
+    let song = "Hello.\n### song\n- common: 1\n\nLa la.\n";
+    assert_eq!(refusals(&export_files(folder.path(), &[("Door.md", song)], false)), [Code::CannotExport]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ impl Doubt {
             Self::Positions => {
                 "where it matters how the player or a moving event stands, it can be any way; a moving event blocks nothing, and events on one tile start one at a time"
             }
-            Self::Routes => "a move route that is waited for and cannot skip is never blocked",
+            Self::Routes => "a move route that is waited for comes to its end, and is never blocked",
             Self::Parallel => "a parallel event can run, or not yet, at any moment",
             Self::Battles => {
                 "a troop's pages and its skills can run, or not, in any battle, and encounters go on where they are disabled"
@@ -56,7 +56,7 @@ impl Doubt {
                 "a plugin may let the player across tiles that are painted with a region which no encounter uses"
             }
             Self::Menu => {
-                "the player can use a held item or any skill, and wear any gear, whenever they roam, even with the menu disabled"
+                "the player can use a held item or any skill, and wear or take off any gear, whenever they roam, even with the menu disabled"
             }
         }
     }

@@ -32,6 +32,8 @@ pub struct Game<'a> {
     pub parallels: BTreeMap<Option<u32>, Vec<Place>>,
     /// Which of the menu and encounters some command disables, by that command's code.
     pub disabled: BTreeSet<u32>,
+    /// Whether some command can take worn gear away, or keep the player from taking it off.
+    pub may_lose_gear: bool,
     with_autoruns: BTreeSet<u32>,
 }
 
@@ -102,6 +104,11 @@ impl<'a> Game<'a> {
             summaries: own.iter().map(whole).collect(),
             worn: worn.chain(dressed).collect(),
             disabled: disabling.map(|command| command.code).collect(),
+            may_lose_gear: commands().any(|command| match command.code {
+                code::WEAPONS | code::ARMORS => command.flag(1) && command.flag(4),
+                code::MENU_ACCESS => !command.flag(0),
+                other => other == code::EQUIPMENT,
+            }),
             parallels: BTreeMap::new(),
             with_autoruns: BTreeSet::new(),
             lists,

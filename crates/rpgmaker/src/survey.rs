@@ -176,7 +176,9 @@ impl Summary {
                     summary.uses_map |= command.int(0) >= 0 || !keeps_to_the_tiles(command.get(1));
                     summary.uses_spot |= command.int(0) < 0;
                 }
-                code::MOVE_ROUTE => summary.acts |= command.get(1)["wait"] == true && command.get(1)["repeat"] == true,
+                code::MOVE_ROUTE if command.get(1)["wait"] == true && command.get(1)["repeat"] == true => {
+                    (summary.acts, summary.uses_map) = (true, true)
+                }
                 code::PLACE_EVENT | code::ERASE_EVENT | code::TILESET | REMOVE => {
                     (summary.acts, summary.uses_map) = (true, true)
                 }

@@ -277,7 +277,7 @@ impl<'a> Terrain<'a> {
         others.filter(|other| other.id != event.id).flat_map(|other| &other.pages).any(starts_alike)
     }
 
-    /// Whether an event walks about where there is no room to pass it.
+    /// Whether an event walks about where there is no room to pass it, or turns Through on and off by itself.
     pub fn has_a_walker_in_the_way(&self) -> bool {
         let walkers =
             self.map.events.iter().filter(|event| event.pages.iter().any(|page| wanders(page) && blocks(page)));
@@ -285,7 +285,15 @@ impl<'a> Terrain<'a> {
             let [down, left, right, up] = Way::ALL.map(|way| self.tiles.step(cell, way).is_some());
             (down || up) != (left || right)
         };
+        let flickers = |page: &Page| {
+            let has_step = |wanted| route::steps(&page.move_route).any(|step| step.0 == wanted);
+            page.move_type == 3
+                && page.priority_type == 1
+                && has_step(route::THROUGH_ON)
+                && has_step(route::THROUGH_OFF)
+        };
         walkers.filter_map(|event| self.tiles.cell(event.x.into(), event.y.into())).any(is_narrow)
+            || self.map.events.iter().flat_map(|event| &event.pages).any(flickers)
     }
 
     pub fn spot(&self, cell: Cell, way: Way) -> Spot {

@@ -325,3 +325,28 @@ fn someone_who_walks_about_can_be_talked_to_across_a_counter() {
     sample.event(1, "Host", (4, 0)).page().with("moveType", 1).does(code::TRANSFER, json!([0, 2, 0, 0, 0, 0]));
     assert_eq!(outcome(&sample), "positions");
 }
+
+#[test]
+fn what_one_list_does_with_no_wait_between_is_certain() {
+    let says = [json!([code::TEXT, ["", 0, 0, 2]]), json!([code::TEXT_LINE, ["Now."]])];
+    let cases = [
+        (json!([code::SWITCHES, [1, 1, 0]]), json!([0, 2, 1])),
+        (json!([code::WEAPONS, [1, 0, 0, 1]]), json!([9, 1, false])),
+    ];
+    for (change, test) in cases {
+        let mut sample = sealed_inn();
+        sample.files.insert("Weapons".into(), json!([null, {"name": "Sword"}]));
+        sample.common_event("Echo").with("trigger", 2).with("switchId", 1).does(code::SWITCHES, json!([2, 2, 0]));
+        let rows = says.iter().cloned().chain([change]).chain(opens_if(test).as_array().unwrap().clone());
+        once(&mut sample, (0, 1), Page::ACTION, rows.collect());
+        assert!(!outcome(&sample).contains("softlock"), "{}", outcome(&sample));
+    }
+}
+
+#[test]
+fn an_event_that_turns_for_ever_freezes_whoever_waits_for_it() {
+    let (mut sample, route) =
+        (inn_with_door(&["...", "..."]), json!({"list": [{"code": 16}, {"code": 0}], "wait": true, "repeat": true}));
+    sample.event(1, "Top", (0, 1)).page().does(code::MOVE_ROUTE, json!([0, route]));
+    assert_eq!(outcome(&sample), "error effect-loop 1/2/1");
+}

@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use storyproof_event::Engine;
+use storyproof_event::{Engine, code, json};
 use storyproof_generate::Adventure;
+use storyproof_project::sample::Sample;
 use tempfile::TempDir;
 
 use super::{program, run};
@@ -74,4 +75,27 @@ fn a_damaged_project_names_the_file_and_nothing_is_written() {
             assert!(!folder.path().join("new").exists());
         }
     }
+}
+
+#[test]
+fn what_was_exported_can_be_imported_and_added_to() {
+    let once = |body: &str| format!("# {body}\n## a\n- once\n\nHello.\n");
+    let folder = super::folder_with(&[("Host.md", once("Host").as_bytes()), ("Monk.md", b"## a\nPeace.\n")]);
+    let mut sample = Sample::new(Engine::Mv);
+    sample.map("Inn", &["...."]);
+    sample.event(1, "Host", (1, 0)).page();
+    sample.event(1, "Cook", (2, 0)).page();
+    sample.event(1, "Monk", (3, 0)).page().does(code::SCRIPT, json!(["AUTO:a"]));
+    sample.write(&folder.path().join("game")).unwrap();
+    let run = |line: &str| {
+        let (code, text) = run(folder.path(), &line.split(' ').collect::<Vec<_>>());
+        assert_eq!(code, 0, "{line}: {text}");
+        text
+    };
+    ["export Host.md -o game", "export Monk.md -o game", "import game -o story"]
+        .into_iter()
+        .for_each(|line| _ = run(line));
+    fs::write(folder.path().join("story/new.md"), once("Cook\n- scene: Inn")).unwrap();
+    assert!(run("export story -o game").contains("\"Cook\", page 1"));
+    assert!(run("export story -o game").ends_with("the project is up to date\n"));
 }

@@ -38,7 +38,7 @@ pub enum Mode {
 
 /// One list being written.
 pub struct Run<'a> {
-    place: Place,
+    pub place: Place,
     pub list: &'a List,
     /// The event whose self switches it has.
     pub event: Option<EventId>,
@@ -99,6 +99,7 @@ impl<'a> Lowerer<'a> {
             is_sure: state.is_sure && is_local,
             has_acted: false,
             turned: state.turned.clone(),
+            gained: state.gained.clone(),
         };
         let call = (place, event.filter(|_| has_self), mode, given);
         let (script, exit) = self.calls.get(&call).cloned().unwrap_or_else(|| {
@@ -209,43 +210,6 @@ impl<'a> Lowerer<'a> {
             script.when(self.compare(Key::Ended, "==", number), ends);
         }
         script
-    }
-
-    /// Whether one list can change what another goes by. A variable that lists only work in does not count.
-    pub fn informs(&self, writer: Place, facts: impl IntoIterator<Item = Fact>) -> bool {
-        let is_kept = |fact: &Fact| !matches!(fact, Fact::Variable(id) if !self.known.carried.contains(id));
-        self.game
-            .summaries
-            .get(&writer)
-            .is_some_and(|summary| facts.into_iter().filter(is_kept).any(|fact| summary.writes.contains(&fact)))
-    }
-
-    /// Gives a turn to each parallel event for which it matters that it runs while the main interpreter is busy.
-    pub fn meanwhile(&mut self, state: &mut State, script: &mut Script, matters: impl Fn(&Self, Place) -> bool) {
-        let game = self.game;
-        let maps = state.map().map(Some).into_iter().chain([None]);
-        let parallels = maps.filter_map(|map| game.parallels.get(&map)).flatten().copied();
-        for place in parallels.filter(|&place| matters(self, place)).collect::<Vec<_>>() {
-            let event = place.event();
-            let (turn, exit) = self.list(
-                place,
-                event,
-                Mode::Parallel,
-                &State { spots: state.spots.clone(), is_rough: true, ..State::default() },
-            );
-            if turn.acts() {
-                let mut either = Script::default();
-                either.unless(Doubt::Parallel, turn, Script::default());
-                script.when(self.is_due(place), either);
-                state.values.retain(|id, _| {
-                    !game.summaries[&place].writes.contains(&Fact::Variable(*id)) || !self.known.carried.contains(id)
-                });
-                if let Some(exit) = exit.filter(|exit| exit.spots != state.spots && !exit.spots.is_empty()) {
-                    let moved = State { spots: exit.spots, ..state.clone() };
-                    *state = State::join(Some(state.clone()), Some(moved)).unwrap_or_default();
-                }
-            }
-        }
     }
 
     /// Ends a parallel list's turn. It goes on at `row`.
@@ -359,21 +323,8 @@ impl<'a> Lowerer<'a> {
             };
             self.meanwhile(&mut state, script, would_miss_it);
         }
-        if let (Mode::Main | Mode::Shared, code::IF, Some((fact, _))) =
-            (run.mode, command.code, survey::tested(command))
-            && state.has_acted
-            && list[..at].iter().any(survey::waits)
-        {
-            // A parallel event that this list has started may have answered during a wait.
-            let turned = state.turned.clone();
-            let answers = |this: &Self, place: Place| {
-                let is_shared = |fact: &Fact| !matches!(fact, Fact::SelfSwitch(_)) || place.event() == run.event;
-                let is_turned = |fact| matches!(fact, Fact::Switch(id) if turned.contains(&id));
-                this.informs(place, Some(fact).filter(is_shared))
-                    && (this.informs(run.place, this.game.deciders(place).into_iter().filter(is_shared))
-                        || this.game.watched_by(place).any(is_turned))
-            };
-            self.meanwhile(&mut state, script, answers);
+        if matches!(run.mode, Mode::Main | Mode::Shared) && command.code == code::IF && state.has_acted {
+            self.hear_answers(run, at, &mut state, script);
         }
         let target = match command.code {
             code::IF => return self.branches(run, at, state, script),

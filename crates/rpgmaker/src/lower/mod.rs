@@ -5,6 +5,7 @@
 
 mod battle;
 mod flow;
+mod meanwhile;
 mod moves;
 mod names;
 mod routes;
@@ -81,6 +82,8 @@ pub struct State {
     pub has_acted: bool,
     /// The switches that this run may have turned and that a parallel event watches.
     pub turned: BTreeSet<u32>,
+    /// The gear that this run has surely given, which the player has had no time to put on.
+    pub gained: BTreeSet<Fact>,
 }
 
 impl State {
@@ -110,6 +113,7 @@ impl State {
             other.is_some()
         });
         first.turned.extend(second.turned);
+        first.gained.retain(|gear| second.gained.contains(gear));
         Some(Self {
             is_rough: first.is_rough || second.is_rough,
             is_sure: first.is_sure && second.is_sure,

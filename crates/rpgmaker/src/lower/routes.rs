@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use storyproof_event::{Value, route};
+use storyproof_event::{Value, code, route};
 use storyproof_project::{Cell, Event, Page, Way};
 
 use super::{Lowerer, Mode, State, flow::Run};
@@ -45,9 +45,16 @@ impl<'a> Lowerer<'a> {
         self.displace(run.event, command, &state, script);
         if route["wait"] != true || !has_walker || !matches!(run.mode, Mode::Main | Mode::Shared) {
             return Some(state);
+        }
+        let (game, maps) = (self.game, [state.map(), None]);
+        let parallels = || maps.iter().filter_map(|map| game.parallels.get(map)).flatten();
+        let may_be_replaced =
+            || parallels().any(|&place| game.rows_run_by(place).any(|(row, _)| row.code == code::MOVE_ROUTE));
+        if route["repeat"] == true && may_be_replaced() {
+            script.relies_on(Doubt::Routes);
         } else if route["repeat"] == true {
             let mut round = self.may_end();
-            if self.game.parallels.contains_key(&state.map()) || self.game.parallels.contains_key(&None) {
+            if parallels().next().is_some() {
                 round.relies_on(Doubt::Parallel);
                 self.meanwhile(&mut state, &mut round, |this, place| this.game.summaries[&place].leaves);
             }

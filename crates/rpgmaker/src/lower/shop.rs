@@ -6,6 +6,7 @@ use storyproof_event::Command;
 
 use super::{Key, Known, Lowerer, State};
 use crate::{
+    doubt::Doubt,
     draft::{Condition, Note, Script},
     survey::Fact,
 };
@@ -44,8 +45,11 @@ impl Lowerer<'_> {
             sale.when(Condition::all([self.is(Key::Fact(Fact::Actor(actor))), !self.is(Key::Stripped(actor))]), sold);
         }
         if sale.acts() {
-            let options = [("keep the gear", Script::default()), ("sell the gear", sale)];
-            script.offer(options.map(|(words, script)| (words.into(), Note::default(), script)).into());
+            let note = Note { doubt: game.may_lose_gear.then_some(Doubt::Menu), ..Note::default() };
+            script.offer(vec![
+                ("keep the gear".into(), Note::default(), Script::default()),
+                ("sell the gear".into(), note, sale),
+            ]);
         }
         script
     }

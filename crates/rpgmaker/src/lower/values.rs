@@ -78,7 +78,7 @@ impl Lowerer<'_> {
                 command.int(1),
             )),
             (Some((fact, _)), _) if self.game.worn.contains(&fact) => Test::Doubtful(Doubt::Menu),
-            (Some((gear @ Fact::Good(1.., _), _)), _) if !command.flag(2) => {
+            (Some((gear @ Fact::Good(1.., _), _)), _) if !command.flag(2) && !state.gained.contains(&gear) => {
                 let (is_held, mut either) = (self.is(Key::Fact(gear)), Script::default());
                 either.unless(Doubt::Menu, self.set(Key::Worn, false), self.set(Key::Worn, true));
                 script.when(is_held.clone(), either);
@@ -139,10 +139,13 @@ impl Lowerer<'_> {
                     };
                     let change = self.gain(fact, amount, command.flag(first));
                     let spares_the_worn = matches!(fact, Fact::Good(1.., _)) && command.flag(1) && !command.flag(4);
-                    match spares_the_worn && game.tested.contains(&fact) {
+                    match spares_the_worn && game.tested.contains(&fact) && !state.gained.contains(&fact) {
                         true => script.unless(Doubt::Menu, change, Script::default()),
                         false => script.append(change),
                     }
+                    state.gained.extend(
+                        (matches!(fact, Fact::Good(1.., _)) && game.tested.contains(&fact) && is_on).then_some(fact),
+                    );
                 }
                 Fact::SelfSwitch(letter) => {
                     let event = if command.parameters.len() > 2 { Some((command.id(2), command.id(3))) } else { event };
