@@ -150,7 +150,8 @@ pub fn decide(
         None => Model::new(&ground, Bits::new(&ground, &deeds), &Walker::new(&ground).control(&space.start), &is_asked),
     };
     let traced = traced.and_then(|mut model| {
-        model.is_tangled |= strategy == Strategy::Symbolic { guided: false };
+        // A writer's world has that many only by having many shops and menus, and is large in its quests all the same.
+        model.is_tangled = (model.is_tangled && is_generated) || strategy == Strategy::Symbolic { guided: false };
         model.is_long |= strategy == Strategy::Listed;
         let index = Index::new(&ground, &mut model);
         model.diagrams.check().map(|()| (model, index)).map_err(|exhausted| reason(exhausted, None))
