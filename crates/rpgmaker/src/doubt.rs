@@ -56,7 +56,7 @@ impl Doubt {
                 "a plugin may let the player across tiles that are painted with a region which no encounter uses"
             }
             Self::Menu => {
-                "the player can use a held item or any skill, and wear or take off any gear, whenever they roam, even with the menu disabled"
+                "the player can use a held item or any skill, and wear or take off any gear, whenever they roam, even with the menu disabled; no one leaves with gear that is needed"
             }
         }
     }

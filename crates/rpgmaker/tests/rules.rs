@@ -306,6 +306,12 @@ fn a_pass_names_what_the_model_is_too_kind_about() {
     once(&mut barred, (1, 0), Page::AUTORUN, json!([[code::ENCOUNTERS, [0]]]));
     barred.files.get_mut("Map001").unwrap()["encounterList"] = json!([{"troopId": 1}]);
     assert_eq!(outcome(&barred), "battle events");
+
+    let mut armed = sealed_inn();
+    armed.files.insert("Weapons".into(), json!([null, {"name": "Sword"}]));
+    armed.event(1, "Porter", (2, 1)).page().runs(opens_if(json!([9, 1, true])));
+    once(&mut armed, (1, 1), Page::ACTION, json!([[code::WEAPONS, [1, 0, 0, 1]], [code::PARTY_MEMBER, [2, 1]]]));
+    assert_eq!(outcome(&armed), "the menu");
 }
 
 #[test]

@@ -126,6 +126,10 @@ impl Lowerer<'_> {
         if command.code == code::SHOP_ROW {
             return;
         }
+        let tests_gear = || game.tested.range(Fact::Good(1, 0)..=Fact::Good(2, u32::MAX)).next().is_some();
+        if command.code == code::PARTY_MEMBER && command.flag(1) && tests_gear() {
+            script.relies_on(Doubt::Menu);
+        }
         for (fact, is_on) in survey::changed(command).into_iter().filter(|(fact, _)| game.can_write(*fact)) {
             match fact {
                 Fact::Variable(id) => self.change_variable(event, id, command, state, script),
