@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|input: (u64, bool, Vec<u8>)| {
     let report = |strategy| {
         Report::verify(
             compiled.clone(),
-            &Options { strategy, threads: 1, timeout: Duration::from_secs(2), ..Options::default() },
+            &Options { strategy, threads: 1, timeout: Duration::from_millis(500), ..Options::default() },
         )
     };
     let enumerated = report(Strategy::Explicit);

@@ -220,6 +220,8 @@ enum SpRouteStep
   SP_ROUTE_STEP_OPACITY,
   SP_ROUTE_STEP_WAIT,
   SP_ROUTE_STEP_SWITCH,
+  // A step that only RPG Maker has; `a` is its number there.
+  SP_ROUTE_STEP_RPG_MAKER,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
