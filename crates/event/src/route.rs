@@ -79,6 +79,11 @@ pub fn steps(route: &Value) -> impl Iterator<Item = (u32, &[Value])> + Clone {
     steps.take_while(|step| step.0 != END)
 }
 
+/// Whether a route has a step with this code.
+pub fn has(route: &Value, code: u32) -> bool {
+    steps(route).any(|step| step.0 == code)
+}
+
 /// Reads a token for one of the steps that only RPG Maker has, such as `wander` or `image(Actor1, 2)`.
 pub fn parse_own(token: &str) -> Option<(u32, Vec<Value>)> {
     let (name, inside) = token.strip_suffix(')').and_then(|open| open.split_once('(')).unwrap_or((token, ""));

@@ -145,6 +145,11 @@ impl<'a> Game<'a> {
         self.project.maps.get(&map).is_none_or(|map| self.project.tiles(map).cell(x.into(), y.into()).is_some())
     }
 
+    /// The parallel pages of a map, if it is known, and then the parallel common events.
+    pub fn parallels_on(&self, map: Option<u32>) -> impl Iterator<Item = Place> {
+        map.map(Some).into_iter().chain([None]).filter_map(|map| self.parallels.get(&map)).flatten().copied()
+    }
+
     /// Whether the model has to keep a fact.
     pub fn matters(&self, fact: Fact) -> bool {
         let is_money = || match fact {

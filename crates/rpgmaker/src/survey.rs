@@ -168,10 +168,7 @@ impl Summary {
                     summary.uses_spot |= [3, 4, 5].map(|position| command.int(position)) == [3, 5, -1];
                     summary.uses_map |= [3, 4, 5].map(|position| command.int(position)) == [3, 7, 0];
                 }
-                code::MOVE_ROUTE
-                    if displaces(command.get(1))
-                        || route::steps(command.get(1)).any(|step| step.0 == route::THROUGH_ON) =>
-                {
+                code::MOVE_ROUTE if displaces(command.get(1)) || route::has(command.get(1), route::THROUGH_ON) => {
                     summary.acts = true;
                     summary.uses_map |= command.int(0) >= 0 || !keeps_to_the_tiles(command.get(1));
                     summary.uses_spot |= command.int(0) < 0;

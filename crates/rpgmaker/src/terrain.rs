@@ -50,7 +50,7 @@ pub struct Terrain<'a> {
 }
 
 pub fn blocks(page: &Page) -> bool {
-    let turns_through_on = || route::steps(&page.move_route).any(|step| step.0 == route::THROUGH_ON);
+    let turns_through_on = || route::has(&page.move_route, route::THROUGH_ON);
     page.priority_type == 1 && !page.through && !(page.move_type == 3 && turns_through_on())
 }
 
@@ -286,11 +286,10 @@ impl<'a> Terrain<'a> {
             (down || up) != (left || right)
         };
         let flickers = |page: &Page| {
-            let has_step = |wanted| route::steps(&page.move_route).any(|step| step.0 == wanted);
             page.move_type == 3
                 && page.priority_type == 1
-                && has_step(route::THROUGH_ON)
-                && has_step(route::THROUGH_OFF)
+                && route::has(&page.move_route, route::THROUGH_ON)
+                && route::has(&page.move_route, route::THROUGH_OFF)
         };
         walkers.filter_map(|event| self.tiles.cell(event.x.into(), event.y.into())).any(is_narrow)
             || self.map.events.iter().flat_map(|event| &event.pages).any(flickers)

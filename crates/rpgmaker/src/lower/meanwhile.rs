@@ -23,9 +23,7 @@ impl Lowerer<'_> {
     /// Gives a turn to each parallel event for which it matters that it runs while the main interpreter is busy.
     pub fn meanwhile(&mut self, state: &mut State, script: &mut Script, matters: impl Fn(&Self, Place) -> bool) {
         let game = self.game;
-        let maps = state.map().map(Some).into_iter().chain([None]);
-        let parallels = maps.filter_map(|map| game.parallels.get(&map)).flatten().copied();
-        for place in parallels.filter(|&place| matters(self, place)).collect::<Vec<_>>() {
+        for place in game.parallels_on(state.map()).filter(|&place| matters(self, place)).collect::<Vec<_>>() {
             let event = place.event();
             let (turn, exit) = self.list(
                 place,

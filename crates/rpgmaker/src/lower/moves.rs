@@ -43,13 +43,12 @@ impl<'a> Lowerer<'a> {
     /// Writes a command that moves or erases an event.
     pub(super) fn displace(&mut self, own: Option<EventId>, command: &Command, state: &State, script: &mut Script) {
         let (target, route) = (self.target(own, command.int(0), state), command.get(1));
-        let has_step = |wanted: u32| route::steps(route).any(|step| step.0 == wanted);
         match (command.code, target) {
             (code::ERASE_EVENT, Some(event)) => script.append(self.raise(event, Flag::Erased)),
             (REMOVE, Some(event)) => script.append(self.raise(event, Flag::Removed)),
             (code::MOVE_ROUTE, Some(event)) if survey::displaces(route) => {
                 let reach = self.learned.moved.entry(event).or_insert_with(|| Some(BTreeSet::new()));
-                reach.take_if(|_| has_step(route::THROUGH_ON) || has_step(route::JUMP));
+                reach.take_if(|_| route::has(route, route::THROUGH_ON) || route::has(route, route::JUMP));
                 script.append(self.raise(event, Flag::Moved));
             }
             (code::MOVE_ROUTE, Some(event)) => {

@@ -46,15 +46,14 @@ impl<'a> Lowerer<'a> {
         if route["wait"] != true || !has_walker || !matches!(run.mode, Mode::Main | Mode::Shared) {
             return Some(state);
         }
-        let (game, maps) = (self.game, [state.map(), None]);
-        let parallels = || maps.iter().filter_map(|map| game.parallels.get(map)).flatten();
+        let (game, map) = (self.game, state.map());
         let may_be_replaced =
-            || parallels().any(|&place| game.rows_run_by(place).any(|(row, _)| row.code == code::MOVE_ROUTE));
+            || game.parallels_on(map).any(|place| game.rows_run_by(place).any(|(row, _)| row.code == code::MOVE_ROUTE));
         if route["repeat"] == true && may_be_replaced() {
             script.relies_on(Doubt::Routes);
         } else if route["repeat"] == true {
             let mut round = self.may_end();
-            if parallels().next().is_some() {
+            if game.parallels_on(map).next().is_some() {
                 round.relies_on(Doubt::Parallel);
                 self.meanwhile(&mut state, &mut round, |this, place| this.game.summaries[&place].leaves);
             }

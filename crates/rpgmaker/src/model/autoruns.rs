@@ -23,7 +23,7 @@ impl Builder<'_> {
                 .iter()
                 .flat_map(|place| &game.lists[place].commands)
                 .filter(|row| row.code == code::MOVE_ROUTE && row.int(0) < 0);
-            let passes = routes.any(|row| route::steps(row.get(1)).any(|step| step.0 == route::THROUGH_OFF));
+            let passes = routes.any(|row| route::has(row.get(1), route::THROUGH_OFF));
             (passes || autoruns.iter().any(|place| game.summaries[place].uses_spot), passes)
         })
     }
