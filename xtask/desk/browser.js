@@ -4,8 +4,10 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, expect as hurried } from "@playwright/test";
 
+// A view is drawn some time after the click that asks for it, so every check of the page waits.
+const expect = hurried.configure({ timeout: 30_000 });
 const root = path.resolve("../..");
 const folder = path.join(root, "target/desk/browser");
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
@@ -22,22 +24,22 @@ async function open(world) {
 
 /** @param {string} name */
 const shoot = (name) => page.screenshot({ path: path.join(folder, `${name}.png`) });
-/** @param {string} selector */
-const text = (selector) => page.locator(selector).first().innerText();
+/** @param {string} selector @param {string | RegExp} words */
+const shows = (selector, words) => expect(page.locator(selector)).toContainText(words, { useInnerText: true });
 
 fs.cpSync(path.join(root, "worlds/tutorial"), path.join(folder, "ferry"), { recursive: true });
 const story = fs.readFileSync(path.join(folder, "ferry/story.md"), "utf8");
 const shooed = "2. Shoo it away\n    It flaps off, oar and all.\n    [Remove]\n3. Fly\n    - `gold > 0`\n    Up!";
 fs.writeFileSync(path.join(folder, "ferry/story.md"), story.replace("2. Back away", shooed));
 await open("ferry");
-assert.equal(await text("#verdict"), "fail");
+await shows("#verdict", /^fail$/);
 await shoot("findings");
 await page.click(".error >> text=step through");
-assert.match(await text(".fatal.current"), /^choose 2\s+It flaps off/);
-assert.match(await text("table"), /reeds/);
+await shows(".fatal.current", /^choose 2\s+It flaps off/);
+await shows("table", "reeds");
 await shoot("witness");
 await page.click("text=Start");
-assert.match(await text("table"), /jetty/);
+await shows("table", "jetty");
 await page.click("text=Graphs");
 await page.fill("input", "heron.trades");
 await page.click("text=also in >> a");
@@ -46,21 +48,20 @@ const width = async () => (await page.locator("svg").boundingBox())?.width ?? 0;
 const before = await width();
 await shoot("graph");
 await page.click("text=Zoom in");
-assert.ok((await width()) > before);
+await expect.poll(width).toBeGreaterThan(before);
 await page.click(".found");
-assert.equal(await text(".source .current"), "### trades");
-assert.deepEqual(await page.locator(".dead").allInnerTexts(), ["3. Fly", "    Up!"]);
+await shows(".source .current", /^### trades$/);
+await expect(page.locator(".dead")).toHaveText(["3. Fly", "Up!"]);
 await shoot("script");
 
 const name = `</script><img src=x onerror=alert(1)>"']]>`;
 fs.writeFileSync(path.join(folder, "hostile.md"), `# A${name}\n## b\nSay ${name} <!x\n[Ending]: c${name}\n`);
 await open("hostile.md");
 await page.click("text=step through");
-await page.waitForSelector(".steps");
-assert.ok((await text("main")).includes(`Say ${name}`));
+await shows(".steps", `Say ${name}`);
 await page.goto(`file://${folder}/hostile.md.html#graph/1`);
-assert.ok((await page.locator(".node title").first().textContent())?.includes(name));
-assert.equal(await page.locator("img").count(), 0);
+await expect(page.locator(".node title").first()).toContainText(name);
+await expect(page.locator("img")).toHaveCount(0);
 
 await open("campaign");
 await page.click(".error >> text=step through");
