@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|input: (u64, bool, Vec<u8>)| {
         )
     };
     let enumerated = report(Strategy::Explicit);
-    for strategy in [Strategy::Auto, Strategy::Symbolic { guided }, Strategy::Listed] {
+    for strategy in [Strategy::Auto, Strategy::Symbolic { guided }, Strategy::Token] {
         assert_eq!(disagreement::disagreement(&enumerated, &report(strategy)), None, "{files:?}");
     }
 });

@@ -21,7 +21,7 @@ pub fn run(seeds: Range<u64>) -> Result<(), Failure> {
         let compiled = files.compile();
         let enumerated = Report::verify(compiled.clone(), &options(Strategy::Explicit));
         let (mut disagrees, mut is_open) = (false, false);
-        for strategy in [Strategy::Symbolic { guided: true }, Strategy::Symbolic { guided: false }, Strategy::Listed] {
+        for strategy in [Strategy::Symbolic { guided: true }, Strategy::Symbolic { guided: false }, Strategy::Token] {
             let proved = Report::verify(compiled.clone(), &options(strategy));
             let open = proved.verification.as_ref().and_then(|verification| verification.undecided.first());
             // A witness that does not replay is a wrong claim that was caught.

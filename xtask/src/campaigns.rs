@@ -21,6 +21,9 @@ pub struct Campaigns {
     /// How many times the size of a full campaign, which has about 3,000 bodies
     #[arg(long, default_value_t = 1)]
     scale: usize,
+    /// Join their scenes by doors, which makes twenty times the rooms
+    #[arg(long)]
+    doors: bool,
     /// Write them into this folder, and verify nothing
     #[arg(long, value_name = "FOLDER")]
     write: Option<PathBuf>,
@@ -32,7 +35,7 @@ impl Campaigns {
         for seed in self.seed..self.seed + self.count {
             let fault = Fault::ALL.get(seed as usize % (Fault::ALL.len() + 1)).copied();
             let full = Campaign::full(seed).varied();
-            let campaign = Campaign { regions: full.regions * self.scale, fault, ..full };
+            let campaign = Campaign { regions: full.regions * self.scale, doors: self.doors, fault, ..full };
             let files = campaign.generate();
             if let Some(folder) = &self.write {
                 files.write(&folder.join(seed.to_string()))?;

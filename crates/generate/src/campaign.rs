@@ -31,6 +31,8 @@ pub struct Campaign {
     pub chapter_length: Option<usize>,
     /// Whether the gates between regions lock again, until a lever is pulled.
     pub relocking: bool,
+    /// Whether the scenes of a region are joined by bodies that the player touches, and not by the manifest's paths.
+    pub doors: bool,
     /// What is wrong with it.
     pub fault: Option<Fault>,
 }
@@ -105,6 +107,7 @@ impl Campaign {
             spelling: Spelling::After,
             chapter_length: None,
             relocking: false,
+            doors: false,
             fault: None,
         }
     }
@@ -315,7 +318,14 @@ impl Writer {
             (self.main, self.quest_ends) = (None, Vec::new());
         }
         for scene in 1..self.shape.scenes {
-            _ = write!(self.paths, "(\"r{region}s{}\", \"r{region}s{scene}\"), ", self.dice.below(scene));
+            let [near, far] = [self.dice.below(scene), scene].map(|scene| format!("r{region}s{scene}"));
+            if self.shape.doors {
+                let door =
+                    |(from, to)| format!("# {from} to {to}\n- scene: {from}\n- trigger: touch\n\n[Scene]: {to}\n\n");
+                self.bodies.extend([(&near, &far), (&far, &near)].map(door));
+            } else {
+                _ = write!(self.paths, "(\"{near}\", \"{far}\"), ");
+            }
         }
         (0..self.shape.quests).for_each(|quest| self.side_quest(quest));
         self.main_quest();

@@ -34,8 +34,8 @@ pub enum Strategy {
         /// Whether guided play is used.
         guided: bool,
     },
-    /// For tests too: with no guided play, and listing each slice first, as the proofs do on worlds of many rooms.
-    Listed,
+    /// For tests too: with no guided play, and with a bit for each room, as the proofs work on long stories.
+    Token,
 }
 
 /// How to verify, and when to give up.
@@ -151,7 +151,7 @@ fn decide(
 ) -> Evidence {
     match strategy {
         Strategy::Explicit => return explicit::decide(story, start, limits),
-        Strategy::Symbolic { .. } | Strategy::Listed => return proof::decide(story, start, strategy, content, limits),
+        Strategy::Symbolic { .. } | Strategy::Token => return proof::decide(story, start, strategy, content, limits),
         Strategy::Auto => {}
     }
     if let Some(evidence) = explicit::decide_if_within(story, start, &limits.with_memory(SMALL_WORLD_BYTES)) {

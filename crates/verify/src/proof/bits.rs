@@ -88,12 +88,6 @@ impl Bits {
         (bit < VALUE_LEVELS).then_some((((level - 1) / STRIDE) as Var, bit))
     }
 
-    /// The levels of the wanted variables that have a slot, lowest first.
-    pub fn levels_of(&self, is_wanted: impl Fn(Var) -> bool) -> impl Iterator<Item = Level> {
-        let vars = (0..self.len()).filter(move |&var| is_wanted(var) && self.slot(var).is_some());
-        vars.flat_map(|var| (0..self.width(var)).map(move |bit| Self::level(var, bit)))
-    }
-
     /// The spare levels from just above a variable upwards.
     pub fn spare_levels(var: Var) -> impl Iterator<Item = Level> {
         (var as Level * STRIDE + 1..).filter(|&level| Self::at(level).is_none())
@@ -197,14 +191,15 @@ fn in_order_of_use(deeds: &[Deed], is_wanted: impl Fn(SlotId) -> bool) -> Vec<Sl
         first_arrival.entry(deed.rooms[1]).or_insert(index);
     }
     let (mut order, mut is_placed, mut is_begun) = (Vec::new(), foldhash::HashSet::default(), vec![false; deeds.len()]);
+    let widely_read = read_in_many_rooms(deeds);
     let is_first = |index: &usize| deeds[*index].writes.iter().any(|slot| first_writer.get(slot) == Some(index));
     let mut pending: Vec<(usize, bool)> = (0..deeds.len()).filter(is_first).map(|index| (index, false)).collect();
     while let Some((index, causes_are_placed)) = pending.pop() {
         let deed = &deeds[index];
         if causes_are_placed {
-            let unwritten = deed.reads.iter().filter(|slot| !first_writer.contains_key(slot));
+            let early = deed.reads.iter().filter(|slot| !first_writer.contains_key(slot) || widely_read.contains(slot));
             let own = deed.writes.iter().filter(|slot| first_writer.get(slot) == Some(&index));
-            order.extend(unwritten.chain(own).filter(|&&slot| is_wanted(slot) && is_placed.insert(slot)));
+            order.extend(early.chain(own).filter(|&&slot| is_wanted(slot) && is_placed.insert(slot)));
         } else if !std::mem::replace(&mut is_begun[index], true) {
             // The other half of an `or` may have come later, and belongs here all the same.
             let causes = deed
@@ -220,4 +215,13 @@ fn in_order_of_use(deeds: &[Deed], is_wanted: impl Fn(SlotId) -> bool) -> Vec<Sl
         }
     }
     order
+}
+
+/// Such a slot goes where it is first read. Any higher, it would draw the moves of all those rooms up to its level.
+fn read_in_many_rooms(deeds: &[Deed]) -> foldhash::HashSet<SlotId> {
+    const FEW_ROOMS: usize = 16;
+    let mut reads = Vec::from_iter(deeds.iter().flat_map(|deed| deed.reads.iter().map(|&slot| (slot, deed.rooms[0]))));
+    reads.sort_unstable();
+    reads.dedup();
+    reads.chunk_by(|a, b| a.0 == b.0).filter(|rooms| rooms.len() > FEW_ROOMS).map(|rooms| rooms[0].0).collect()
 }

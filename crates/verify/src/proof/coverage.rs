@@ -13,6 +13,9 @@ use super::{
     walker::Happening,
 };
 
+/// So many marks are soon asked about one by one.
+const FEW_OPEN: usize = 12;
+
 #[derive(Clone)]
 pub struct Coverage {
     /// For each mark, what it is a copy of, if that is asked about.
@@ -46,10 +49,13 @@ impl Coverage {
         }
     }
 
+    pub fn has_many_open(&self) -> bool {
+        self.open().len() > FEW_OPEN
+    }
+
     /// Whether so much is left that it would be slow to ask the prover for it all.
     pub fn is_poor(&self) -> bool {
-        const MOST_ASKED: usize = 12;
-        self.open().len() > MOST_ASKED.max(self.content.len() / 50)
+        self.open().len() > FEW_OPEN.max(self.content.len() / 50)
     }
 
     /// Takes as dead what cannot happen in any order, given some marks that no play enters.
@@ -74,11 +80,19 @@ struct Search<'p, 'm> {
     proved: Vec<MarkId>,
     /// The moves that enter each mark, with the points that they start from.
     ways: HashMap<MarkId, Vec<(PointId, &'m Move)>>,
+    /// Where a tour costs more than a proof, one that shows little is not tried again until so few marks are open.
+    next_tour: usize,
 }
 
 /// The marks that no play enters, and why that may not be all of them.
 pub fn find_dead(proof: &Proof<'_>) -> (Vec<MarkId>, Result<(), Open>) {
-    let mut search = Search { proof, coverage: proof.coverage.clone(), proved: Vec::new(), ways: HashMap::default() };
+    let mut search = Search {
+        proof,
+        coverage: proof.coverage.clone(),
+        proved: Vec::new(),
+        ways: HashMap::default(),
+        next_tour: usize::MAX,
+    };
     let outcome = search.run();
     let Search { coverage, .. } = search;
     (proof.ground.story.ids::<MarkId>().filter(|mark| coverage.is_dead[mark.index()]).collect(), outcome)
@@ -160,12 +174,17 @@ impl<'m> Search<'_, 'm> {
     }
 
     fn ask(&mut self, prover: &mut Prover<'_>, mark: MarkId) -> Result<(), Open> {
-        let goals = self.goals(prover, mark);
+        let (goals, open) = (self.goals(prover, mark), self.coverage.open().len());
+        let tours = self.proof.is_guided && (!prover.model.has_token || (FEW_OPEN..=self.next_tour).contains(&open));
+        prover.wants_steps = tours;
         if let Some(steps) = prover.reach_or_play(&goals, Some(Happening::Mark(mark)))? {
             self.coverage.settle(mark);
             // What one play has missed, such as all that lies past some narrow place, the next may well see.
-            for is_lazy in [false, true].into_iter().filter(|_| self.proof.is_guided) {
+            for is_lazy in [false, true].into_iter().filter(|_| tours) {
                 self.coverage.note(&tour(self.proof.ground, &steps, Temper { is_lazy, ..Temper::default() }));
+            }
+            if tours && open - self.coverage.open().len() < FEW_OPEN {
+                self.next_tour = open / 4;
             }
             return Ok(());
         }

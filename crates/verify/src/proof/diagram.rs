@@ -37,7 +37,6 @@ pub enum Exhausted {
     Effort,
 }
 
-#[derive(Clone)]
 pub struct Diagrams<'a> {
     nodes: Vec<(Level, Children)>,
     /// For each node, a bit for each number that the seven levels from `hinted` up may hold before it applies.

@@ -11,7 +11,6 @@ mod coverage;
 mod dead_end;
 mod diagram;
 mod ground;
-mod listing;
 mod model;
 mod path;
 mod play;
@@ -21,14 +20,15 @@ mod ramble;
 mod rooms;
 mod rounds;
 mod saturate;
+mod scout;
 mod shorten;
 mod slice;
 mod spread;
 mod stages;
+mod token;
 mod trace;
 mod walker;
 
-use rayon::prelude::*;
 use storyproof_engine::{State, interpreter::Halt};
 use storyproof_story::*;
 
@@ -38,9 +38,8 @@ use self::{
     diagram::Exhausted,
     ground::Ground,
     model::{Bounds, Model, Target},
-    play::{Guide, Record, Temper},
+    play::Record,
     prover::{Goal, Origin, Prover},
-    ramble::Rambles,
     slice::Index,
     walker::{Happening, Walker},
 };
@@ -54,8 +53,6 @@ use crate::{
 const FULL_EFFORT: u64 = 400_000_000;
 /// The effort for each second of the time limit in a world that a program wrote. Those questions are quick or hopeless.
 const MODEL_EFFORT: u64 = 40_000;
-/// Such a world is rambled through for longer instead.
-const MODEL_PATIENCE: usize = 150_000;
 
 /// What all the questions about one story share.
 struct Proof<'m> {
@@ -80,63 +77,13 @@ pub fn decide(
     content: Option<&[Option<u32>]>,
     limits: &Limits<'_>,
 ) -> Evidence {
-    let is_guided = !matches!(strategy, Strategy::Symbolic { guided: false } | Strategy::Listed);
+    let is_guided = !matches!(strategy, Strategy::Symbolic { guided: false } | Strategy::Token);
     let mut reduced = Reduced::of(story, start);
     stages::derive(&mut reduced, story, start);
     let space = Space::new(story, reduced, start, limits);
     let ground = Ground::new(&space);
-    let has_gold = space.reduced.reads(VariableId::GOLD);
-    let temper = |is_contrary, is_lazy, is_spendthrift| Temper { is_contrary, is_lazy, is_spendthrift };
-    let tempers = [
-        temper(false, false, false),
-        temper(true, false, false),
-        temper(false, true, false),
-        temper(true, true, false),
-        temper(false, false, true),
-    ];
-    let mut plays: Vec<_> = tempers[..4 + usize::from(has_gold)]
-        .par_iter()
-        .map(|&temper| play::play(&ground, &space.start, temper, &Guide::FREE))
-        .collect();
-
-    let hurry = |(record, temper): (&Record, Temper)| {
-        let (&last, _) = record
-            .found
-            .iter()
-            .filter(|(found, _)| matches!(found, Happening::Ending(_)))
-            .max_by_key(|(_, (taken, _))| taken)?;
-        let mut ends = |walker: &Walker<'_>, _: &[u64]| {
-            walker.happenings.iter().any(|found| matches!(found, Happening::Ending(_)))
-        };
-        let mut walker = Walker::new(&ground);
-        Some(play::tour(
-            &ground,
-            &shorten::shorten(&mut walker, &space.start, record.steps_to(last)?, None, false, &mut ends),
-            temper,
-        ))
-    };
-    let tours: Vec<_> = plays[..2].par_iter().zip(tempers).filter_map(hurry).collect();
-    plays.extend(tours);
-    let mut coverage = Coverage::new(story, content);
-    plays.iter().for_each(|record| coverage.note(record));
-    coverage.rule_out(&ground, &[]);
-    let (mut thorough, is_generated) = (0..2, content.is_some());
-    let is_missed = |ending| !plays.iter().any(|record| record.found.contains_key(&Happening::Ending(ending)));
-    if coverage.is_poor() || (is_generated && story.ids().any(is_missed)) {
-        thorough = plays.len()..plays.len() + 2;
-        for Rambles { record, marks } in [1, 2]
-            .into_par_iter()
-            .map(|seed| ramble::ramble(&ground, seed, if is_generated { MODEL_PATIENCE } else { 0 }))
-            .collect::<Vec<_>>()
-        {
-            marks.into_iter().for_each(|mark| coverage.settle(mark));
-            plays.push(record);
-        }
-    }
-    let deeds: Vec<_> = plays[thorough]
-        .par_iter()
-        .flat_map_iter(|record| Walker::new(&ground).deeds(&space.start, &record.steps))
-        .collect();
+    let (mut coverage, is_generated) = (Coverage::new(story, content), content.is_some());
+    let (mut plays, deeds) = scout::scout(&ground, &mut coverage, is_generated);
     if !is_guided {
         (plays, coverage) = (Vec::new(), Coverage::new(story, content));
     }
@@ -150,9 +97,12 @@ pub fn decide(
         None => Model::new(&ground, Bits::new(&ground, &deeds), &Walker::new(&ground).control(&space.start), &is_asked),
     };
     let traced = traced.and_then(|mut model| {
+        let is_bare = strategy == Strategy::Symbolic { guided: false };
+        if !is_bare {
+            token::place(&mut model, ground.rooms.len(), &deeds, strategy == Strategy::Token);
+        }
         // A writer's world has that many only by having many shops and menus, and is large in its quests all the same.
-        model.is_tangled = (model.is_tangled && is_generated) || strategy == Strategy::Symbolic { guided: false };
-        model.is_long |= strategy == Strategy::Listed;
+        model.is_tangled = is_bare || (model.is_tangled && is_generated && !model.has_token);
         let index = Index::new(&ground, &mut model);
         model.diagrams.check().map(|()| (model, index)).map_err(|exhausted| reason(exhausted, None))
     });

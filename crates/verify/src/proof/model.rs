@@ -29,9 +29,6 @@ const MOST_MOVES: usize = 48;
 /// A story with more numbered points than this is tangled.
 const MOST_PLAIN_POINTS: u32 = 20;
 
-/// A story with this many rooms is long.
-pub const MANY_ROOMS: usize = 100;
-
 /// The rooms come first, in their own order.
 pub type PointId = usize;
 
@@ -74,7 +71,9 @@ struct Spot {
 pub struct Point {
     pub room: usize,
     pub pause: Pause,
-    /// The levels of the bits that are set while the game stands here. Rooms have none.
+    /// Whether it is a place in a script that moves lead to: no room, and no mere prompt.
+    pub is_in_script: bool,
+    /// The levels of the bits that are set while the game stands here. Rooms have one only with a token.
     pub flags: Vec<Level>,
     /// What goes on from here while the player does not roam.
     pub moves: Vec<Move>,
@@ -91,8 +90,8 @@ pub struct Model<'a> {
     pub start: PointId,
     /// Whether its scripts stop at so many points that they, and not its quests, are what makes it large.
     pub is_tangled: bool,
-    /// Whether it has so many rooms that listing a slice may be quicker than diagrams.
-    pub is_long: bool,
+    /// Whether every point has a level of its own, as a [`token`](super::token), and the whereabouts are not used.
+    pub has_token: bool,
     /// The levels that spell the number of a point that has no level of its own.
     pub number_levels: Vec<Level>,
     /// A slot that made some way vague.
@@ -160,12 +159,6 @@ impl Bounds {
     }
 }
 
-impl Point {
-    pub fn is_in_script(&self) -> bool {
-        !self.flags.is_empty()
-    }
-}
-
 impl Move {
     fn to(to: Target) -> Self {
         Self { to, relation: Bounds::ALL, steps: Vec::new(), length: 0, gain: 0 }
@@ -200,6 +193,7 @@ impl<'a> Model<'a> {
         let rooms = &ground.rooms;
         let room = |room| Point {
             room,
+            is_in_script: false,
             pause: Pause::Roaming,
             flags: Vec::new(),
             moves: Vec::new(),
@@ -212,7 +206,7 @@ impl<'a> Model<'a> {
             points: (0..rooms.len()).map(room).collect(),
             start: 0,
             is_tangled: false,
-            is_long: rooms.len() >= MANY_ROOMS,
+            has_token: false,
             number_levels: Vec::new(),
             vague: None,
         };
@@ -254,7 +248,7 @@ impl<'a> Model<'a> {
 
     /// Every move, with the point that it starts from.
     pub fn moves(&self, rooms: usize) -> impl Iterator<Item = (PointId, &Move)> {
-        let points = self.points.iter().enumerate().filter(move |(id, point)| *id < rooms || point.is_in_script());
+        let points = self.points.iter().enumerate().filter(move |(id, point)| *id < rooms || point.is_in_script);
         points.flat_map(|(id, point)| point.moves.iter().chain(&point.actions).map(move |one| (id, one)))
     }
 
@@ -262,7 +256,11 @@ impl<'a> Model<'a> {
     pub fn passage(&self, diagrams: &mut Diagrams<'_>, from: PointId, to: PointId) -> Node {
         let (before, after) = (self.whereabouts(from), self.whereabouts(to));
         let change = if before == after { Change::Add(0) } else { Change::Set(after) };
-        let mut relation = self.bits.relation(diagrams, self.bits.whereabouts, (before, before), change, ALL);
+        let mut relation = if self.has_token {
+            ALL
+        } else {
+            self.bits.relation(diagrams, self.bits.whereabouts, (before, before), change, ALL)
+        };
         let (old, new) = (&self.points[from].flags, &self.points[to].flags);
         let mut levels = [&old[..], new].concat();
         if levels.iter().any(|level| self.number_levels.contains(level)) {
@@ -280,7 +278,8 @@ impl<'a> Model<'a> {
 
     /// The room, and in the least bit whether a script is running. Its flags then say which.
     pub fn whereabouts(&self, point: PointId) -> i64 {
-        (self.points[point].room * 2 + usize::from(self.points[point].is_in_script())) as i64
+        let Point { room, is_in_script, .. } = self.points[point];
+        if self.has_token { 0 } else { (room * 2 + usize::from(is_in_script)) as i64 }
     }
 }
 
@@ -302,6 +301,7 @@ impl<'a> Builder<'_, 'a> {
         let room = self.ground.rooms.room(spot.scene);
         self.model.points.push(Point {
             room,
+            is_in_script: has_flag,
             pause: spot.control.pause,
             flags,
             moves: Vec::new(),
@@ -474,7 +474,7 @@ impl<'a> Builder<'_, 'a> {
         let mut moves = self.merge(moves);
         let is_safe = |one: &Move| match one.to {
             Target::Point(point) => {
-                !self.model.points[point].is_in_script()
+                !self.model.points[point].is_in_script
                     && self.ground.story[self.ground.rooms.scenes[point][0]].autos.is_empty()
             }
             _ => true,

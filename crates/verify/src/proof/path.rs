@@ -50,14 +50,6 @@ pub fn find(
     Ok(steps)
 }
 
-/// The steps for some edges that are sure from the origin on, and then for the goal that they lead into, if any.
-pub fn along(prover: &Prover<'_>, edges: Vec<usize>, goals: &[Goal]) -> Option<Vec<Step>> {
-    let mut trail = Trail::new(prover, &prover.origin);
-    trail.steps.extend(beginning(&mut Walker::new(prover.ground), &prover.origin));
-    edges.into_iter().try_for_each(|edge| trail.take(edge, 1))?;
-    Some(trail.finish(goals))
-}
-
 /// The model runs by itself where the engine must be told to begin.
 fn beginning(walker: &mut Walker<'_>, origin: &Origin) -> Option<Step> {
     (walker.pause(&origin.words) == Pause::Ready).then_some(Step { stand: None, input: Input::Continue })

@@ -32,6 +32,8 @@ pub struct Temper {
     pub is_lazy: bool,
     /// Spends all that it can before it pays for anything that it needs.
     pub is_spendthrift: bool,
+    /// Looks into every room that it can before it does anything, and so meets everyone while they still wait.
+    pub is_curious: bool,
 }
 
 pub struct Record {
@@ -106,6 +108,8 @@ struct Play<'g, 'h> {
     /// How often each slot has taken each value.
     values_held: HashMap<(SlotId, i64), u32>,
     marks_passed: HashSet<MarkId>,
+    /// Whether it has seen a way into a new room since it last found none to take.
+    has_seen_a_way: bool,
     actions_left: usize,
     is_done: bool,
 }
@@ -150,6 +154,7 @@ impl<'g, 'h> Play<'g, 'h> {
             asked_for: HashSet::default(),
             values_held: HashMap::default(),
             marks_passed: HashSet::default(),
+            has_seen_a_way: false,
             actions_left: SPARE_ACTIONS + 8 * ground.story.bodies.len(),
             is_done: false,
         };
@@ -164,6 +169,7 @@ impl<'g, 'h> Play<'g, 'h> {
         let has_work = |room: &Room| !room.fresh.is_empty() || !room.ready.is_empty();
         while self.goes_on()
             && (self.look_round()
+                || (self.temper.is_curious && self.look_abroad())
                 || self.take_free()
                 || self.travel(has_work)
                 || self.take_costly()
@@ -325,6 +331,7 @@ impl<'g, 'h> Play<'g, 'h> {
         let flips = |leaf: &Leaf| {
             leaf.changes.iter().any(|&slot| !ground.is_counter(slot) && ground.last_value(slot).is_none())
         };
+        self.has_seen_a_way |= leaves.iter().any(|leaf| !self.rooms[ground.room(&leaf.words)].is_entered);
         let gold = ground.story[VariableId::GOLD].slot;
         let is_costly = leaves.iter().any(|leaf| self.is_new(leaf) && (self.costs(&from, leaf) || leaves_room(leaf)));
         let is_mover = leaves.iter().any(|leaf| leaves_room(leaf) || (flips(leaf) && !self.costs(&from, leaf)));
@@ -442,6 +449,12 @@ impl<'g, 'h> Play<'g, 'h> {
                 self.commit(leaf);
             }
         }
+    }
+
+    /// Goes to a room where there is something to look at. Says whether there was one.
+    fn look_abroad(&mut self) -> bool {
+        self.has_seen_a_way = self.has_seen_a_way && self.explore();
+        self.has_seen_a_way || self.travel(|room| !room.fresh.is_empty())
     }
 
     fn explore(&mut self) -> bool {

@@ -43,7 +43,6 @@ pub struct Goal {
 /// Why a question stays open.
 pub struct Open(pub String);
 
-#[derive(Clone)]
 pub struct Prover<'m> {
     pub ground: &'m Ground<'m>,
     pub model: &'m Model<'m>,
@@ -247,15 +246,14 @@ impl<'m> Prover<'m> {
         self.reach_or_play(goals, None)
     }
 
-    /// The same. If the goals lead to a happening, play looks for it before any slice but the first is tried.
+    /// The same. If the goals lead to a happening, play looks for it before any costly slice is tried.
     pub fn reach_or_play(
         &mut self,
         goals: &[Goal],
         mut happening: Option<Happening>,
     ) -> Result<Option<Vec<Step>>, Open> {
-        if let Some(answer) = self.by_listing(goals, None) {
-            return Ok(answer);
-        }
+        // With a token, a few narrow slices take less time than one play of the story.
+        let mut quick_tries = if self.model.has_token { 2 } else { 0 };
         loop {
             let view = self.view_for(goals);
             let hit = self.in_goals(goals, false, self.reached);
@@ -264,9 +262,11 @@ impl<'m> Prover<'m> {
                 return Ok(None);
             } else if self.slice.want_travel(&mut self.diagrams) {
                 continue;
-            } else if let Some(steps) =
-                self.attempt(&view, goals)?.or_else(|| aim::by_play(self, goals, happening.take()?))
-            {
+            } else if let Some(steps) = self.attempt(&view, goals)? {
+                return Ok(Some(steps));
+            } else if quick_tries > 0 && !self.slice.wants_wide() {
+                quick_tries -= 1;
+            } else if let Some(steps) = happening.take().and_then(|happening| aim::by_play(self, goals, happening)) {
                 return Ok(Some(steps));
             }
         }
@@ -292,9 +292,6 @@ impl<'m> Prover<'m> {
     pub fn strand(&mut self, goals: &[Goal]) -> Result<Option<Vec<Step>>, Open> {
         let roaming: Vec<_> =
             (0..self.ground.rooms.len()).map(|room| Goal::at(room, self.model.points[room].quiet)).collect();
-        if let Some(answer) = self.by_listing(goals, Some(&roaming)) {
-            return Ok(answer);
-        }
         self.slice.want_travel(&mut self.diagrams);
         roaming.iter().for_each(|room| self.slice.want_set(&self.diagrams, room.states.may));
         loop {

@@ -251,10 +251,11 @@ impl<'m> Answer<'_, 'm> {
         let stuck = chains::without_way_out(model, &mut prover.diagrams, of_effects);
         prover.check()?;
         let goals = |prover: &mut Prover<'_>, part: &dyn Fn(usize) -> Bounds| {
-            let points =
-                model.points.iter().enumerate().filter(|(id, point)| {
-                    (*id < rooms || point.is_in_script()) && point.pause.is_prompt() != of_effects
-                });
+            let points = model
+                .points
+                .iter()
+                .enumerate()
+                .filter(|(id, point)| (*id < rooms || point.is_in_script) && point.pause.is_prompt() != of_effects);
             let mut goals: Vec<_> =
                 points.map(|(id, _)| Goal::at(id, part(id))).filter(|goal| goal.states.may != NONE).collect();
             let inlined = |target| {

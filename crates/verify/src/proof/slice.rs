@@ -92,7 +92,7 @@ impl Index {
             drifts.insert(edge.action.relation.may, edge.drifts.clone());
         }
         let mut scripts = UnionFind::new(model.points.len());
-        let is_inner = |point: PointId| model.points[point].is_in_script();
+        let is_inner = |point: PointId| model.points[point].is_in_script;
         edges
             .iter()
             .filter(|edge| is_inner(edge.from) && is_inner(edge.to))
@@ -134,7 +134,6 @@ impl Edge {
     }
 }
 
-#[derive(Clone)]
 pub struct Slice<'m> {
     model: &'m Model<'m>,
     index: &'m Index,
@@ -274,8 +273,13 @@ impl<'m> Slice<'m> {
         self.pending.len() > before
     }
 
+    /// Whether the next view would track another wide counter.
+    pub fn wants_wide(&self) -> bool {
+        self.pending.iter().any(|&var| Edge::is_wide(&self.model.bits, var))
+    }
+
     pub fn keeps(&self, point: PointId) -> bool {
-        !self.model.points[point].is_in_script() || self.kept_groups.contains(&self.index.groups[point])
+        !self.model.points[point].is_in_script || self.kept_groups.contains(&self.index.groups[point])
     }
 
     pub fn want_point(&mut self, diagrams: &mut Diagrams<'_>, point: PointId) {

@@ -1,5 +1,7 @@
 //! Stories with too many states to list. `cargo xtask agree` holds the same proofs against enumeration.
 
+use std::time::Duration;
+
 use storyproof_compile::World;
 use storyproof_diagnostic::{Code, Diagnostic, Severity};
 use storyproof_generate::{Campaign, Fault};
@@ -29,6 +31,16 @@ fn each_planted_fault_is_found_in_each_shape_of_campaign_and_a_sound_one_passes(
         // An effect loop may be the only way on, which makes it a softlock too.
         assert_eq!(errors(&verification).iter().map(|finding| finding.code).min(), expected, "seed {seed}");
         assert_eq!(verification.undecided, [], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_campaign_of_many_regions_or_many_doors_is_decided_in_little_memory() {
+    let long = Campaign { regions: 80, quests: 2, chests: 2, villagers: 0, ..Campaign::full(1) };
+    for campaign in [long, Campaign { regions: 12, doors: true, ..long }] {
+        let options = Options { threads: 1, max_memory: 128 << 20, timeout: Duration::MAX, ..Options::default() };
+        let verification = verify(&campaign.generate().world(), &options);
+        assert_eq!((errors(&verification), &verification.undecided[..]), (Vec::new(), &[][..]));
     }
 }
 
