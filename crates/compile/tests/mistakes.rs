@@ -119,6 +119,7 @@ fn input_past_a_limit_is_refused_not_overflowed() {
     let nested: String = (0..5000).map(|depth| format!("{}- once\n", " ".repeat(depth))).collect();
     for script in [
         nested,
+        "1. Yes\n".repeat(1001),
         format!("`{}1`", "(".repeat(100_000)),
         format!("`{}1`", "1+".repeat(100_000)),
         format!("`{}lit`", "!".repeat(100_000)),

@@ -7,6 +7,8 @@ use storyproof_syntax::{Bullet, Fragment, Line, Node, key, prose};
 use super::{Resolver, properties::leading_bullets, script::Rest};
 use crate::model::{Step, StepKind};
 
+const MOST_OPTIONS: usize = 1000;
+
 impl Resolver<'_> {
     /// Reads one list from the start of `rest`.
     pub(super) fn choice(&mut self, rest: &mut Rest<'_, '_>) -> StepKind {
@@ -18,6 +20,11 @@ impl Resolver<'_> {
                 break;
             }
             *rest = &rest[1..];
+            if branches.len() == MOST_OPTIONS {
+                let mistake =
+                    node.source.error(Code::TooLarge, format!("this list has more than {MOST_OPTIONS} options"));
+                self.diagnostics.push(mistake.help("split it into several lists, each under an option of its own"));
+            }
             let (bullets, script) = leading_bullets(&node.children);
             let mark = self.fork_mark(MarkKind::Option, node, script, before);
             let (words, target) = prose::link(*words).map_or((*words, None), |(words, target)| (words, Some(target)));

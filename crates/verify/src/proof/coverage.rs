@@ -175,7 +175,8 @@ impl<'m> Search<'_, 'm> {
 
     fn ask(&mut self, prover: &mut Prover<'_>, mark: MarkId) -> Result<(), Open> {
         let (goals, open) = (self.goals(prover, mark), self.coverage.open().len());
-        let tours = self.proof.is_guided && (!prover.model.has_token || (FEW_OPEN..=self.next_tour).contains(&open));
+        let worth_a_tour = if prover.model.has_token { FEW_OPEN..=self.next_tour } else { 2..=usize::MAX };
+        let tours = self.proof.is_guided && worth_a_tour.contains(&open);
         prover.wants_steps = tours;
         if let Some(steps) = prover.reach_or_play(&goals, Some(Happening::Mark(mark)))? {
             self.coverage.settle(mark);

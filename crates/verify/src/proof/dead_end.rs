@@ -24,8 +24,9 @@ use crate::{
 /// What a proof that only improves an explanation may take, and how many may run out before the rest are skipped.
 const QUICK_EFFORT: u64 = 2_000_000;
 const MOST_FAILURES: usize = 2;
-/// What it may take to prove that the end of a play is lost.
+/// What it may take to prove that the end of a play is lost: this, or so much for each variable of a long story.
 const SURE_EFFORT: u64 = 25_000_000;
+const SURE_EFFORT_FOR_A_VARIABLE: u64 = 10_000;
 
 /// What must stay within reach.
 #[derive(Clone, Copy)]
@@ -139,7 +140,8 @@ impl<'m> Inquiry<'_, 'm> {
         if self.win_by_play(&last).is_some() {
             return None;
         }
-        let mut found = (steps.len(), self.prove_lost(&last, self.proof.effort.min(SURE_EFFORT))?);
+        let effort = SURE_EFFORT.max(SURE_EFFORT_FOR_A_VARIABLE * self.proof.model().0.bits.len() as u64);
+        let mut found = (steps.len(), self.prove_lost(&last, self.proof.effort.min(effort))?);
         // Play is the cheaper judge, and is usually right about where the way is lost. The verdict is
         // safe by now, so an earlier point is worth only a quick try.
         let ends = self.ends(steps);

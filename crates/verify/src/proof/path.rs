@@ -79,15 +79,16 @@ impl<'p, 'm> Trail<'p, 'm> {
 
     fn take(&mut self, edge: usize, times: u64) -> Option<()> {
         let edge = &self.prover.index.edges[edge];
-        for _ in 0..times {
-            let mut flips = Vec::new();
+        let mut flips = Vec::new();
+        for time in 1..=times {
             if self.steps.len() > MOST_STEPS
+                || (time.is_multiple_of(1 << 16) && self.prover.ground.space.limits.check_time().is_err())
                 || times > MOST_STEPS as u64
                 || !self.prover.diagrams.follow(edge.action.relation.sure, &|level| self.bit(level), &mut flips)
             {
                 return None;
             }
-            flips.into_iter().for_each(|level| _ = self.flipped.remove(&level) || self.flipped.insert(level));
+            flips.drain(..).for_each(|level| _ = self.flipped.remove(&level) || self.flipped.insert(level));
             self.steps.extend(&edge.action.steps);
         }
         self.point = edge.to;

@@ -110,6 +110,8 @@ struct Play<'g, 'h> {
     marks_passed: HashSet<MarkId>,
     /// Whether it has seen a way into a new room since it last found none to take.
     has_seen_a_way: bool,
+    /// Whether a counter has risen since it last went shopping.
+    has_gained: bool,
     actions_left: usize,
     is_done: bool,
 }
@@ -155,6 +157,7 @@ impl<'g, 'h> Play<'g, 'h> {
             values_held: HashMap::default(),
             marks_passed: HashSet::default(),
             has_seen_a_way: false,
+            has_gained: true,
             actions_left: SPARE_ACTIONS + 8 * ground.story.bodies.len(),
             is_done: false,
         };
@@ -172,6 +175,7 @@ impl<'g, 'h> Play<'g, 'h> {
                 || (self.temper.is_curious && self.look_abroad())
                 || self.take_free()
                 || self.travel(has_work)
+                || (self.temper.is_spendthrift && self.go_shopping())
                 || self.take_costly()
                 || self.take_gift(|room| &mut room.wanted, |room| !room.wanted.is_empty())
                 || self.explore()
@@ -278,6 +282,7 @@ impl<'g, 'h> Play<'g, 'h> {
             self.asked_for.remove(&slot);
             // A counter changes all the time, and is worth a journey only where it passes some threshold.
             let [(_, old), (_, new)] = held;
+            self.has_gained |= new > old && self.ground.is_counter(slot);
             let is_far_news = !self.ground.is_counter(slot)
                 || self.ground.thresholds[slot.index()]
                     .is_some_and(|(least, greatest)| old.min(new) <= greatest && old.max(new) >= least);
@@ -409,9 +414,6 @@ impl<'g, 'h> Play<'g, 'h> {
         let Some(action) = (if self.temper.is_contrary { costly.pop_last() } else { costly.pop_first() }) else {
             return self.travel(|room| !room.costly.is_empty());
         };
-        if self.temper.is_spendthrift {
-            self.squander();
-        }
         let leaves = self.look_here(action);
         // What leaves the room may be a one-way door, so it waits until nothing else is left.
         let stays = |this: &Self, leaf: &Leaf| {
@@ -422,6 +424,16 @@ impl<'g, 'h> Play<'g, 'h> {
             self.commit(leaf);
         }
         true
+    }
+
+    /// Goes to squander whatever it has gained since it last did. Says whether there was anything.
+    fn go_shopping(&mut self) -> bool {
+        let has_gained = self.has_gained;
+        if has_gained && (!self.rooms[self.here()].sinks.is_empty() || self.travel(|room| !room.sinks.is_empty())) {
+            self.squander();
+        }
+        self.has_gained = false;
+        has_gained
     }
 
     /// Makes every bad bargain in this room, selling to pay for more, until there is nothing left to lose.
@@ -458,9 +470,6 @@ impl<'g, 'h> Play<'g, 'h> {
     }
 
     fn explore(&mut self) -> bool {
-        if self.temper.is_spendthrift {
-            self.squander();
-        }
         self.travel(|room| !room.is_entered)
     }
 

@@ -373,6 +373,7 @@ impl<'m> Prover<'m> {
     }
 
     pub fn too_long(&self) -> Open {
-        Open(super::reason(Exhausted::Effort, self.hardest().map(|slot| self.ground.name(slot))))
+        let cause = self.ground.space.limits.check_time().err().map_or(Exhausted::Effort, Exhausted::Limit);
+        Open(super::reason(cause, self.hardest().map(|slot| self.ground.name(slot))))
     }
 }

@@ -7,8 +7,6 @@ use super::walker::{Deed, Step, Walker};
 
 /// Trying to do without each deed takes time quadratic in their number.
 const MOST_TRIED_SINGLY: usize = 120;
-/// Past this many of one deed, the rest of a stretch of them is kept or dropped as a whole.
-const MOST_GROUND_SINGLY: usize = 50_000;
 
 /// A part of `steps` after which `is_good` still holds of the state and of the walker's happenings.
 /// `matters` are slots that it is known to read; with `None`, it is enough that the last deed begins.
@@ -21,7 +19,11 @@ pub fn shorten(
     thorough: bool,
     is_good: &mut dyn FnMut(&Walker<'_>, &[u64]) -> bool,
 ) -> Vec<Step> {
-    let (ground, mut deeds) = (walker.ground, with_grinding_joined(walker.deeds(from, &steps)));
+    let ground = walker.ground;
+    if ground.space.limits.check_time().is_err() {
+        return steps;
+    }
+    let mut deeds = walker.deeds(from, &steps);
     if let (Some(last), None) = (deeds.last_mut(), matters) {
         let before = walker
             .replay(from, steps[..steps.len() - last.steps.len()].iter().copied())
@@ -31,6 +33,7 @@ pub fn shorten(
     }
     let matters = matters.unwrap_or_default();
     let mut attempt = |walker: &mut Walker<'_>, kept: &[usize]| {
+        ground.space.limits.check_time().ok()?;
         let kept = without_detours(walker, from, &deeds, kept)?;
         let words = walker.replay(from, kept.iter().flat_map(|&deed| deeds[deed].steps.iter().copied()))?;
         is_good(walker, &words).then_some(kept)
@@ -76,32 +79,6 @@ pub fn shorten(
         }
     }
     best.into_iter().flat_map(|deed| deeds[deed].steps.iter().copied()).collect()
-}
-
-fn with_grinding_joined(mut deeds: Vec<Deed>) -> Vec<Deed> {
-    if deeds.len() <= MOST_GROUND_SINGLY {
-        return deeds;
-    }
-    let (last, mut joined, mut times) = (deeds.pop(), Vec::<Deed>::new(), HashMap::<_, usize>::default());
-    let mut was_grinding = false;
-    for deed in deeds {
-        let times = times.entry(deed.steps[0].input).or_default();
-        *times += 1;
-        let is_grinding = *times > MOST_GROUND_SINGLY;
-        match joined.last_mut().filter(|_| is_grinding && was_grinding) {
-            Some(stretch) => {
-                stretch.steps.extend(deed.steps);
-                stretch.rooms[1] = deed.rooms[1];
-                for (all, slots) in [(&mut stretch.reads, deed.reads), (&mut stretch.writes, deed.writes)] {
-                    slots.into_iter().for_each(|slot| all.extend((!all.contains(&slot)).then_some(slot)));
-                }
-            }
-            None => joined.push(deed),
-        }
-        was_grinding = is_grinding;
-    }
-    joined.extend(last);
-    joined
 }
 
 /// The first and last deeds, the `donors`, and all that those depend on; and the counters that they read.

@@ -10,36 +10,54 @@ use foldhash::HashSet;
 
 use super::{
     bits::{Bits, Var},
-    model::{Model, Move, Target},
+    model::{Model, Point, PointId, Target},
     walker::Deed,
 };
 
 /// With fewer variables than this for each way that crosses one level, the map is more a web than a road, and a number is quicker.
 const VARIABLES_FOR_A_CROSSING: usize = 6;
 
-/// Pairs of rooms: from, and to.
-type Ways = BTreeSet<(usize, usize)>;
+/// Pairs of points: from, and to.
+type Ways = BTreeSet<(PointId, PointId)>;
 
 /// Changes a model over to the token if that suits it, or if it `is_forced`.
 pub fn place(model: &mut Model<'_>, rooms: usize, deeds: &[Deed], is_forced: bool) {
-    let way = |(from, one): (usize, &Move)| match one.to {
-        Target::Point(to) => Some((model.points[from].room, model.points[to].room)).filter(|(from, to)| from != to),
-        _ => None,
+    let points = &model.points;
+    let is_numbered = |point: &Point| point.flags.iter().any(|level| model.number_levels.contains(level));
+    let (mut ways, mut scripted) = (Ways::new(), Ways::new());
+    for (from, one) in model.moves(rooms) {
+        let Target::Point(to) = one.to else { continue };
+        ways.extend(Some((points[from].room, points[to].room)).filter(|(from, to)| from != to));
+        scripted.extend((from != to && is_numbered(&points[from]) && is_numbered(&points[to])).then_some((from, to)));
+    }
+    let of_room = anchors(&model.bits, rooms, deeds, &ways);
+    let anchor = |point: &Point| {
+        let own = is_numbered(point).then(|| highest_changed(model, point)).flatten();
+        own.unwrap_or(0).max(of_room[point.room])
     };
-    let ways: Ways = model.moves(rooms).filter_map(way).collect();
-    let anchors = anchors(&model.bits, rooms, deeds, &ways);
+    let anchors = Vec::from_iter(points.iter().map(anchor));
+    ways.append(&mut scripted);
     let crossing = most_crossing(&model.bits, &anchors, &ways);
-    if !is_forced && (ways.is_empty() || crossing * VARIABLES_FOR_A_CROSSING > model.bits.len()) {
+    if !is_forced && (crossing == 0 || crossing * VARIABLES_FOR_A_CROSSING > model.bits.len()) {
         return;
     }
-    let numbers = std::mem::take(&mut model.number_levels);
-    let mut taken: HashSet<_> = model.points.iter().flat_map(|point| point.flags.iter().copied()).collect();
-    for (id, point) in model.points.iter_mut().enumerate() {
-        if id < rooms || point.flags.iter().any(|level| numbers.contains(level)) {
-            point.flags = Vec::from_iter(Bits::spare_levels(anchors[point.room]).find(|&level| taken.insert(level)));
-        }
+    let unplaced = Vec::from_iter((0..points.len()).filter(|&id| id < rooms || is_numbered(&points[id])));
+    let mut taken: HashSet<_> = points.iter().flat_map(|point| point.flags.iter().copied()).collect();
+    for id in unplaced {
+        model.points[id].flags = Vec::from_iter(Bits::spare_levels(anchors[id]).find(|&level| taken.insert(level)));
     }
-    model.has_token = true;
+    (model.has_token, model.number_levels) = (true, Vec::new());
+}
+
+/// A point of a long script goes with the variables that it changes.
+fn highest_changed(model: &Model<'_>, point: &Point) -> Option<Var> {
+    let mut highest = None;
+    for one in point.moves.iter().filter(|one| matches!(one.to, Target::Point(_))) {
+        model.diagrams.visit_levels(one.relation.may, |level, changes| {
+            highest = highest.max(Bits::at(level).filter(|_| changes).map(|(var, _)| var));
+        });
+    }
+    highest
 }
 
 /// For each room, the highest variable that the deeds had to change to get there. One that they missed goes with a room before it.

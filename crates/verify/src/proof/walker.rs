@@ -1,5 +1,6 @@
 //! Takes steps in the real interpreter, a room at a time, and notes what they read, change and lead to.
 
+use foldhash::HashMap;
 use storyproof_engine::{Fault, Input, Outcome, Pause};
 use storyproof_story::*;
 
@@ -8,6 +9,9 @@ use crate::{
     blame::Stride,
     space::{Expander, Runaway},
 };
+
+/// Past this many of one deed, the rest of a stretch of them is one deed.
+const MOST_GROUND_SINGLY: usize = 50_000;
 
 /// An input. One taken while roaming has the scene of the room to walk to first, if that matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,28 +125,48 @@ impl<'g> Walker<'g> {
             .filter_map(|happening| if let Happening::Mark(mark) = happening { Some(*mark) } else { None })
     }
 
-    /// Splits steps into deeds, as far as they can be taken.
+    /// Splits steps into deeds, as far as they can be taken. Long grinding is joined, but for the last deed.
     pub fn deeds(&mut self, from: &[u64], steps: &[Step]) -> Vec<Deed> {
-        let (mut deeds, mut words, mut before, mut first) = (Vec::new(), from.to_vec(), from.to_vec(), 0);
+        let (mut deeds, mut words, mut before, mut first) = (Vec::<Deed>::new(), from.to_vec(), from.to_vec(), 0);
+        let (mut times, mut was_grinding) = (HashMap::<Input, usize>::default(), false);
         self.happenings.clear();
         for (index, &step) in steps.iter().enumerate() {
+            let is_last = index + 1 == steps.len();
             if !self.take(&mut words, step) {
                 break;
-            } else if self.pause(&words) == Pause::Roaming || index + 1 == steps.len() {
-                let mut reads = Vec::new();
-                self.ground
-                    .reads(steps[first], &before, self.marks(), self.ground.scene(&words), |slot| reads.push(slot));
-                let is_over = matches!(self.pause(&words), Pause::Over(_));
-                let mut writes = if is_over { Vec::new() } else { self.ground.changes(&before, &words) };
-                let rooms = [self.ground.room(&before), self.ground.room(if is_over { &before } else { &words })];
-                writes.extend((rooms[0] != rooms[1]).then_some(SlotId::SCENE));
-                deeds.push(Deed { steps: steps[first..=index].to_vec(), reads, writes, rooms });
-                before.copy_from_slice(&words);
-                self.happenings.clear();
-                first = index + 1;
+            } else if self.pause(&words) != Pause::Roaming && !is_last {
+                continue;
             }
+            let times = *times.entry(steps[first].input).and_modify(|times| *times += 1).or_insert(1);
+            let is_grinding = times > MOST_GROUND_SINGLY && !is_last;
+            match deeds.last_mut().filter(|_| is_grinding && was_grinding) {
+                Some(stretch) => {
+                    stretch.steps.extend(&steps[first..=index]);
+                    stretch.rooms[1] = self.ground.room(&words);
+                    // Later rounds read and change the same, near enough for choosing what to try without.
+                    if times == MOST_GROUND_SINGLY + 1 {
+                        let round = self.deed(&steps[first..=index], &before, &words);
+                        stretch.reads.extend(round.reads);
+                        stretch.writes.extend(round.writes);
+                    }
+                }
+                _ => deeds.push(self.deed(&steps[first..=index], &before, &words)),
+            }
+            before.copy_from_slice(&words);
+            self.happenings.clear();
+            (first, was_grinding) = (index + 1, is_grinding);
         }
         deeds
+    }
+
+    /// The deed that has just been done.
+    fn deed(&mut self, steps: &[Step], before: &[u64], after: &[u64]) -> Deed {
+        let (ground, mut reads) = (self.ground, Vec::new());
+        ground.reads(steps[0], before, self.marks(), ground.scene(after), |slot| reads.push(slot));
+        let after = if matches!(self.pause(after), Pause::Over(_)) { before } else { after };
+        let (mut writes, rooms) = (ground.changes(before, after), [ground.room(before), ground.room(after)]);
+        writes.extend((rooms[0] != rooms[1]).then_some(SlotId::SCENE));
+        Deed { steps: steps.to_vec(), reads, writes, rooms }
     }
 
     /// Each state on the way, with the input taken there and the marks that it enters.

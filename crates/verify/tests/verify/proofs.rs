@@ -45,6 +45,23 @@ fn a_campaign_of_many_regions_or_many_doors_is_decided_in_little_memory() {
 }
 
 #[test]
+fn one_script_of_many_choices_is_decided() {
+    const CHOICES: usize = 150;
+    let flags: String = (0..CHOICES).map(|flag| format!("\"f{flag}\": Flag(), ")).collect();
+    let choice = |at| {
+        format!(
+            "Well?\n1. Yes\n    [Set]: f{at} = true\n2. No\n    - `f{}`\n3. Maybe\n\n",
+            (at + CHOICES - 3) % CHOICES
+        )
+    };
+    let story = format!("# Novel\n{}[Ending]: out", (0..CHOICES).map(choice).collect::<String>());
+    let verification = prove(&world(&format!(r#"variables: {{{flags}}}, endings: ["out"]"#), &story), 0);
+    assert_eq!(verification.undecided, []);
+    // The first three ask for flags that only the last three set.
+    assert_eq!(Vec::from_iter(verification.findings.iter().map(|finding| finding.code)), [Code::DeadContent; 3]);
+}
+
+#[test]
 fn a_long_corridor_of_locked_doors_is_decided() {
     const ROOMS: usize = 150;
     let each = |line: &dyn Fn(usize) -> String| (0..ROOMS).map(line).collect::<String>();
