@@ -38,6 +38,17 @@ fn a_warning_can_be_accepted_where_it_stands_but_an_error_cannot() {
 }
 
 #[test]
+fn test_neither_shows_nor_denies_an_accepted_warning() {
+    let tested = |comment: &str| {
+        let story = format!("# Bo\n## hello\n{comment}\n1. Goodbye\n### Goodby\nBye.\n");
+        let folder = folder_with(&[("a.md", story.as_bytes()), ("a.play", b"talk Bo\nchoose 1\n")]);
+        let (code, text) = run(folder.path(), &["test", "a.md", "a.play", "--deny", "warnings"]);
+        (code, text.contains("near-miss"))
+    };
+    assert_eq!([tested(""), tested("<!-- accept near-miss -->")], [(1, true), (0, false)]);
+}
+
+#[test]
 fn a_storys_words_stay_text_in_every_format() {
     const NAME: &str = "</script>\"'&]]>%0A::error \u{1B}[31m\\";
     let story = format!("# A{NAME}\n## b{NAME}\n[Give]: gold 1\n[Take]: gold 5\n### c{NAME}\n{NAME}\n[Ending]: e\n");

@@ -246,11 +246,20 @@ impl<'m> Prover<'m> {
         self.reach_or_play(goals, None)
     }
 
-    /// The same. If the goals lead to a happening, play looks for it before any costly slice is tried.
+    /// The same. If the goals lead to a happening, play looks for it before any costly slice is tried, or the proof is given up.
     pub fn reach_or_play(
         &mut self,
         goals: &[Goal],
         mut happening: Option<Happening>,
+    ) -> Result<Option<Vec<Step>>, Open> {
+        let mut play = |this: &Self| aim::by_play(this, goals, happening.take()?);
+        self.widen_until_decided(goals, &mut play).or_else(|open| play(self).map(Some).ok_or(open))
+    }
+
+    fn widen_until_decided(
+        &mut self,
+        goals: &[Goal],
+        mut play: impl FnMut(&Self) -> Option<Vec<Step>>,
     ) -> Result<Option<Vec<Step>>, Open> {
         // With a token, a few narrow slices take less time than one play of the story.
         let mut quick_tries = if self.model.has_token { 2 } else { 0 };
@@ -266,7 +275,7 @@ impl<'m> Prover<'m> {
                 return Ok(Some(steps));
             } else if quick_tries > 0 && !self.slice.wants_wide() {
                 quick_tries -= 1;
-            } else if let Some(steps) = happening.take().and_then(|happening| aim::by_play(self, goals, happening)) {
+            } else if let Some(steps) = play(self) {
                 return Ok(Some(steps));
             }
         }

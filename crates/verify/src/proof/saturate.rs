@@ -3,7 +3,7 @@
 //! A node is closed under the moves that reach no higher than its level as soon as it is made, so
 //! independent quests never meet as half-finished combinations. A move that adds states is tried
 //! again twice over, four times over and so on, which takes a counter to its limit in a few rounds.
-//! Moves between rooms are not: their powers would spell out every path through the world.
+//! Moves that change the whereabouts are not: their powers would spell out every path through the world.
 //! Only real sequences of moves are ever applied, and the loop ends only when none adds a state.
 
 use foldhash::HashMap;

@@ -85,6 +85,14 @@ fn a_long_corridor_of_locked_doors_is_decided() {
 }
 
 #[test]
+fn play_finds_an_ending_on_whose_arithmetic_the_proof_gives_up() {
+    let fields = r#"variables: {"x": Flag(), "y": Flag(), "a": Int(min: 0, max: 100000), "b": Int(min: 0, max: 100000)}, endings: ["secret"]"#;
+    let story = "# X\n[Set]: x = true\n# Secret\n- needs: not x and not y and a > b\n\n[Ending]: secret\n\
+                 # Mine\n[Set]: a += 7\n[Set]: b += 3\n# Y\n[Set]: y = true\n";
+    assert_eq!(prove(&world(fields, story), 0).endings[0].reachable, Some(true));
+}
+
+#[test]
 fn a_body_that_is_triggered_from_afar_is_not_dead() {
     let world = world(
         r#"scenes: ["here", "afar"]"#,
