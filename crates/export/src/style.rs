@@ -44,7 +44,8 @@ impl Exporter<'_, '_> {
             own.iter().for_each(|body| note(&mut styles[body.index()]));
         }
         let entries = self.entries();
-        let has_self_switches = story.code.iter().any(|instr| matches!(instr, Instr::SetSelf(..)));
+        let has_self_switches = story.code.iter().any(|instr| matches!(instr, Instr::SetSelf(..)))
+            || story.exprs.iter().any(|expr| matches!(expr, Expr::SelfSwitch(_)));
         let restarts = story.code.iter().any(|instr| matches!(instr, Instr::Chapter(_)));
         for (id, style) in story.ids::<BodyId>().zip(&mut styles) {
             let has_entry = entries.iter().any(|&entry| story[entry].body == id);

@@ -228,3 +228,34 @@ fn the_lock_is_one_file_however_the_project_is_named_and_is_written_again_if_it_
     run(&www, &HOST.replace("Come in.", "Three."), "", false);
     assert_eq!(run(&www, HOST, "", false).changed, [HOSTS_PAGE]);
 }
+
+/// The rows of every list, as JSON, after exporting a script for the host.
+fn exported(script: &str, manifest: &str) -> (Export, String) {
+    let folder = project_with(Engine::Mv, |sample| {
+        sample.files.insert("Weapons".into(), json!([null, {"id": 1, "name": "sword", "price": 0}]));
+    });
+    let done = run(folder.path(), &format!("{HOST}{script}"), manifest, false);
+    let project = Project::read(folder.path()).unwrap();
+    let rows = project.lists().flat_map(|(_, list)| list).map(|row| json!([row.code, row.parameters]).to_string());
+    (done, rows.collect())
+}
+
+#[test]
+fn worn_gear_is_counted_and_can_be_taken_but_not_picked() {
+    let manifest = r#"items: {"sword": Item(id: 1, kind: Weapon)}, variables: {"picked": Int()}"#;
+    let (done, rows) = exported("[Set]: sword = 0\n[GetItem]: picked\n", manifest);
+    assert!(rows.contains("a.equips()") && rows.contains(",true]]"), "{rows}");
+    assert!(done.diagnostics.iter().any(|warning| warning.message.contains("no weapons")), "{:?}", done.diagnostics);
+}
+
+#[test]
+fn a_number_with_no_range_stops_where_the_engines_does() {
+    let (_, rows) = exported("[Set]: n += 2000000000\n", r#"variables: {"n": Int()}"#);
+    assert!(rows.contains(&i32::MAX.to_string()), "{rows}");
+}
+
+#[test]
+fn a_common_event_does_not_test_a_self_switch_that_it_has_not_got() {
+    let (_, rows) = exported("### look\n- if `not self(A)`\n    Off.\n", r#"entries: ["Host.look"]"#);
+    assert!(rows.contains("Off.") && !rows.contains(r#"[111,[2,"A""#), "{rows}");
+}

@@ -8,8 +8,8 @@ use super::{Exporter, Operand, Test, value::Store};
 use crate::{numbers::Kind as Number, targets::arrival};
 
 /// The most that RPG Maker lets the player hold.
-const MOST_GOLD: i32 = 99_999_999;
-const MOST_ITEMS: i32 = 99;
+const MOST_GOLD: i64 = 99_999_999;
+const MOST_ITEMS: i64 = 99;
 
 impl Exporter<'_, '_> {
     pub(super) fn instruction(&mut self, instr: Instr) {
@@ -192,11 +192,13 @@ impl Exporter<'_, '_> {
     }
 
     pub(super) fn change_holding(&mut self, variable: VariableId, amount: Operand, loses: bool) {
+        // A gain that is worked out may be negative.
+        let takes_worn = loses || !(self.setting.is_verbatim || matches!(amount, Operand::Known(0..)));
         let ([kind, amount], way) = (amount.parameters(), u8::from(loses));
         match self.store(self.story[variable].slot) {
             Store::Numbered(Table::Item, id) => self.emit(code::ITEMS, json!([id, way, kind, amount])),
-            Store::Numbered(Table::Weapon, id) => self.emit(code::WEAPONS, json!([id, way, kind, amount, loses])),
-            Store::Numbered(Table::Armor, id) => self.emit(code::ARMORS, json!([id, way, kind, amount, loses])),
+            Store::Numbered(Table::Weapon, id) => self.emit(code::WEAPONS, json!([id, way, kind, amount, takes_worn])),
+            Store::Numbered(Table::Armor, id) => self.emit(code::ARMORS, json!([id, way, kind, amount, takes_worn])),
             Store::Numbered(_, actor) => self.emit(code::LEVEL, json!([0, actor, way, kind, amount, false])),
             _ => self.emit(code::GOLD, json!([way, kind, amount])),
         }
@@ -206,13 +208,17 @@ impl Exporter<'_, '_> {
     pub(super) fn clamp(&mut self, variable: VariableId, sides: [bool; 2]) {
         let (story, slot) = (self.story, self.story[variable].slot);
         let limits = match self.store(slot) {
-            Store::Numbered(Table::Variable, _) if story[variable].kind == Kind::Int => [i32::MIN, i32::MAX],
+            // A variable has no limits. One that is the project's own is left without.
+            Store::Numbered(Table::Variable, _) if story[variable].kind == Kind::Int => {
+                let is_its_own = self.setting.is_verbatim || story.any_heading_starts;
+                if is_its_own { [i32::MIN, i32::MAX].map(i64::from) } else { [i64::MIN, i64::MAX] }
+            }
             // With no manifest, the limit on gold is the project's own.
             Store::Gold if !story.any_heading_starts => [0, MOST_GOLD],
             Store::Numbered(Table::Item | Table::Weapon | Table::Armor, _) => [0, MOST_ITEMS],
             _ => return,
         };
-        let Slot { min, max, .. } = story[slot];
+        let [min, max] = [story[slot].min, story[slot].max].map(i64::from);
         if min < limits[0] || max > limits[1] {
             let (line, name) = (std::mem::replace(&mut self.span, story[variable].span), &story[variable].name);
             self.warn(
@@ -225,8 +231,8 @@ impl Exporter<'_, '_> {
         for ((operator, bound, _), _) in
             bounds.into_iter().zip(sides).filter(|((.., is_narrower), may_pass)| *is_narrower && *may_pass)
         {
-            let test = self.slot_is(slot, operator, bound.into());
-            self.when(test, |this| this.set(variable, bound.into()));
+            let test = self.slot_is(slot, operator, bound);
+            self.when(test, |this| this.set(variable, bound));
         }
     }
 

@@ -216,8 +216,12 @@ impl<'a> Exporter<'a, '_> {
         let story = self.story;
         let mut ids = Vec::new();
         for (item, row) in story.items() {
-            if let (Table::Item, id) = self.numbers.of(item) {
-                ids.push((id, row.number.is_some(), self.project.goods[0].get(id).map_or(2, |row| row.itype_id)));
+            match self.numbers.of(item) {
+                (Table::Item, id) => {
+                    ids.push((id, row.number.is_some(), self.project.goods[0].get(id).map_or(2, |row| row.itype_id)))
+                }
+                _ if self.setting.is_verbatim => {}
+                _ => self.warn("RPG Maker offers no weapons or armors here", "ask for those with a list of options"),
             }
         }
         let regular = ids.iter().filter(|(.., kind)| *kind != 2).count();

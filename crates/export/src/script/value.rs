@@ -202,22 +202,47 @@ impl Exporter<'_, '_> {
 
     fn is_equipped(&mut self, item: VariableId) -> Test {
         let (table, id) = self.numbers.of(item);
-        let code = match (self.engine, table) {
-            (Engine::Ace, Table::Weapon) => format!("$game_party.members_equip_include?($data_weapons[{id}])"),
-            (Engine::Ace, Table::Armor) => format!("$game_party.members_equip_include?($data_armors[{id}])"),
-            (_, Table::Weapon) => format!("$gameParty.isAnyMemberEquipped($dataWeapons[{id}])"),
-            (_, Table::Armor) => format!("$gameParty.isAnyMemberEquipped($dataArmors[{id}])"),
-            _ => {
-                let message =
-                    format!("RPG Maker equips only weapons and armors, and `{}` is neither", self.story[item].name);
-                self.refuse(
-                    message,
-                    "add a weapon or an armor of that name in the editor, or give the item a `kind` and an `id`",
-                );
-                String::new()
-            }
+        if !matches!(table, Table::Weapon | Table::Armor) {
+            let message =
+                format!("RPG Maker equips only weapons and armors, and `{}` is neither", self.story[item].name);
+            self.refuse(
+                message,
+                "add a weapon or an armor of that name in the editor, or give the item a `kind` and an `id`",
+            );
+        }
+        let test = if self.engine == Engine::Ace {
+            "$game_party.members_equip_include?"
+        } else {
+            "$gameParty.isAnyMemberEquipped"
         };
-        Test::Asked(json!([12, code]))
+        Test::Asked(json!([12, format!("{test}({})", self.gear(table, id))]))
+    }
+
+    /// A weapon or an armor, in the engine's script language.
+    fn gear(&self, table: Table, id: u32) -> String {
+        match (self.engine, table) {
+            (Engine::Ace, Table::Weapon) => format!("$data_weapons[{id}]"),
+            (Engine::Ace, _) => format!("$data_armors[{id}]"),
+            (_, Table::Weapon) => format!("$dataWeapons[{id}]"),
+            _ => format!("$dataArmors[{id}]"),
+        }
+    }
+
+    /// The operand for how many of a weapon or an armor the party has. RPG Maker's own leaves out those that are worn.
+    fn count_gear(&mut self, table: Table, id: u32) -> Vec<i64> {
+        let in_the_bag = vec![3, if table == Table::Weapon { 1 } else { 2 }, id.into(), 0];
+        if self.setting.is_verbatim {
+            return in_the_bag;
+        }
+        let (count, gear) = (self.load(in_the_bag), self.gear(table, id));
+        let worn = match self.engine {
+            Engine::Ace => format!("$game_party.members.flat_map(&:equips).count({gear})"),
+            _ => format!(
+                "$gameParty.members().reduce(function(n, a) {{ return n + a.equips().filter(function(e) {{ return e === {gear}; }}).length; }}, 0)"
+            ),
+        };
+        self.control(count, Some(Operator::Add), [json!(4), json!(worn)]);
+        vec![1, count.into()]
     }
 
     fn negated_if(&mut self, negates: bool, test: Test) -> Test {
@@ -250,8 +275,7 @@ impl Exporter<'_, '_> {
             Store::Gold => vec![3, 7, 2, 0],
             Store::Numbered(Table::Variable, id) | Store::Shifted(id, 0) => vec![1, id.into()],
             Store::Numbered(Table::Item, id) => vec![3, 0, id.into(), 0],
-            Store::Numbered(Table::Weapon, id) => vec![3, 1, id.into(), 0],
-            Store::Numbered(Table::Armor, id) => vec![3, 2, id.into(), 0],
+            Store::Numbered(table @ (Table::Weapon | Table::Armor), id) => self.count_gear(table, id),
             Store::Numbered(Table::Level, id) => vec![3, 3, id.into(), 0],
             Store::Shifted(id, start) => {
                 let value = self.load([1, id]);
