@@ -52,8 +52,8 @@ fn play_ink(story: &mut bladeink::story::Story, choices: usize, mut hear: impl F
     }
 }
 
-fn group<'c>(criterion: &'c mut Criterion, name: &str, lines: usize) -> BenchmarkGroup<'c, WallTime> {
-    let mut group = criterion.benchmark_group(format!("{name}/{lines} lines"));
+fn group<'c>(criterion: &'c mut Criterion, name: &str, size: usize) -> BenchmarkGroup<'c, WallTime> {
+    let mut group = criterion.benchmark_group(format!("{name}/{size}"));
     group
         .sample_size(10)
         .sampling_mode(SamplingMode::Flat)

@@ -60,6 +60,8 @@ pub struct Runner<K> {
     held: [Option<K>; MOST_HELD],
     running: Vec<Running<K>>,
     queue: Queue,
+    /// How many of the running chains have been polled for progress since anything last happened.
+    polled: usize,
     started: u64,
 }
 
@@ -69,13 +71,22 @@ struct Running<K> {
     step: usize,
     began: Millis,
     is_over: bool,
+    /// Its latest, if that has not been polled.
+    progress: Option<Progress>,
     /// To the input being handled.
     reaction: Reaction,
 }
 
 impl<K> Default for Runner<K> {
     fn default() -> Self {
-        Self { now: Millis(0), held: [const { None }; MOST_HELD], running: Vec::new(), queue: Queue::new(), started: 0 }
+        Self {
+            now: Millis(0),
+            held: [const { None }; MOST_HELD],
+            running: Vec::new(),
+            queue: Queue::new(),
+            polled: 0,
+            started: 0,
+        }
     }
 }
 
@@ -91,10 +102,11 @@ impl<K: PartialEq + Clone> Runner<K> {
             step: 0,
             began: self.now,
             is_over: false,
+            progress: None,
             reaction: Reaction::Unwanted,
         });
-        // Each step can leave one `Passed`, and each chain one `Progress` and its end.
-        self.queue.reserve(self.running.iter().map(|running| running.chain.steps.len() + 2).sum());
+        // Each step can leave one `Passed`, and each chain its end.
+        self.queue.reserve(self.running.iter().map(|running| running.chain.steps.len() + 1).sum());
         if let Some(running) = self.running.last_mut() {
             running.begin(self.now, &self.held, &mut self.queue);
         }
@@ -144,9 +156,14 @@ impl<K: PartialEq + Clone> Runner<K> {
             .for_each(|mut running| running.fail(self.now, Failure::Cancelled, &mut self.queue));
     }
 
-    /// The next event of the chains that have no closure. Of a chain's `Progress`, only the latest waits here.
+    /// The next event of the chains that have no closure. Of a chain's `Progress`, only the latest waits, and comes last.
     pub fn poll(&mut self) -> Option<(ChainId, Event)> {
-        self.queue.pop_front()
+        self.queue.pop_front().or_else(|| {
+            self.running.iter_mut().skip(self.polled).find_map(|running| {
+                self.polled += 1;
+                Some((running.id, Event::Progress(running.progress.take()?)))
+            })
+        })
     }
 
     /// How a chain stands; `None` once it has ended.
@@ -173,7 +190,7 @@ impl<K: PartialEq + Clone> Runner<K> {
 
     /// Settles, in order of time, every hold that completes and every limit that passes up to `now`.
     fn advance(&mut self, now: Millis) {
-        self.now = self.now.max(now);
+        (self.now, self.polled) = (self.now.max(now), 0);
         loop {
             self.running.retain(|running| !running.is_over);
             let Some(running) = self.running.iter_mut().min_by_key(|running| running.due().0) else { return };
@@ -207,10 +224,11 @@ impl<K> Running<K> {
     }
 
     fn emit(&mut self, event: Event, queue: &mut Queue) {
-        match &mut self.chain.listener {
-            Some(listener) => listener(event),
-            None => {
-                queue.retain(|(id, waiting)| *id != self.id || !matches!(waiting, Event::Progress(_)));
+        match (&mut self.chain.listener, event) {
+            (Some(listener), _) => listener(event),
+            (None, Event::Progress(progress)) => self.progress = Some(progress),
+            (None, _) => {
+                self.progress = None;
                 queue.push_back((self.id, event));
             }
         }
