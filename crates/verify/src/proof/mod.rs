@@ -101,7 +101,7 @@ pub fn decide(
         if !is_bare {
             token::place(&mut model, ground.rooms.len(), &deeds, strategy == Strategy::Token);
         }
-        // A writer's world has that many only by having many shops and menus, and is large in its quests all the same.
+        // A writer's world has many points only by having many shops and menus, and is large in its quests all the same.
         model.is_tangled = is_bare || (model.is_tangled && is_generated && !model.has_token);
         let index = Index::new(&ground, &mut model);
         model.diagrams.check().map(|()| (model, index)).map_err(|exhausted| reason(exhausted, None))
