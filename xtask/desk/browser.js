@@ -51,7 +51,7 @@ await page.click("text=Zoom in");
 await expect.poll(width).toBeGreaterThan(before);
 await page.click(".found");
 await shows(".source .current", /^### trades$/);
-await expect(page.locator(".dead")).toHaveText(["3. Fly", "Up!"]);
+await expect.poll(() => page.locator(".dead").allInnerTexts()).toEqual(["3. Fly", "    Up!"]);
 await shoot("script");
 
 const name = `</script><img src=x onerror=alert(1)>"']]>`;
